@@ -1,0 +1,1 @@
+"""The one comparator: do two results give the same answer?"""

@@ -1,0 +1,61 @@
+"""The one family of errors. Every message names its cause, and its place where there is one."""
+
+from enum import StrEnum
+from os import PathLike
+
+
+class SqlVerdictError(Exception):
+    """Base of every error that sqlverdict raises on purpose."""
+
+
+class InputError(SqlVerdictError, ValueError):
+    """A file, option or argument cannot be used as given."""
+
+    def __init__(
+        self, message: str, *, path: str | PathLike[str] | None = None, line: int | None = None
+    ) -> None:
+        place = [str(path)] if path is not None else []
+        if line is not None:
+            place.append(f"line {line}")
+        super().__init__(f"{', '.join(place)}: {message}" if place else message)
+
+
+class MissingExtraError(SqlVerdictError, ImportError):
+    """An optional dependency is needed and not installed."""
+
+    @classmethod
+    def of(cls, extra: str, purpose: str) -> "MissingExtraError":
+        return cls(f"{purpose} needs the '{extra}' extra: pip install 'sqlverdict[{extra}]'")
+
+
+class DatabaseUnavailableError(SqlVerdictError):
+    """The database cannot be reached or dropped the connection. No query is to blame."""
+
+
+class QueryError(SqlVerdictError):
+    """A query did not produce a result."""
+
+
+class QueryLimitError(QueryError):
+    """A query passed a limit on size, time or memory. It may be valid."""
+
+
+class Rejection(StrEnum):
+    """Why a text is not one read-only query."""
+
+    EMPTY = "empty"
+    NOT_SQL = "not_sql"
+    SEVERAL_STATEMENTS = "several_statements"
+    WRITE = "write"
+
+
+class RejectedSqlError(QueryError):
+    """A text is not exactly one read-only query, so it was not run."""
+
+    def __init__(self, message: str, kind: Rejection = Rejection.WRITE) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+class WritableAccountWarning(UserWarning):
+    """The database account could write, so only sqlverdict's own guards protect the data."""

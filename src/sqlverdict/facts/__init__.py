@@ -1,0 +1,1 @@
+"""What is known of the data, beyond what is declared."""

@@ -1,0 +1,30 @@
+"""Limits on what a query may cost, to read and to run."""
+
+import math
+from dataclasses import dataclass
+
+from sqlverdict.errors import InputError
+
+# Checked on the tokens, before parsing. docs/engines.md gives the reasons.
+MAX_SQL_CHARACTERS = 200_000
+MAX_NESTING = 64
+MAX_OPERATORS_PER_EXPRESSION = 1_000
+MAX_PARSE_STEPS = 200_000
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Limits:
+    """What one query may use. Memory is a hard cap only in worker processes."""
+
+    timeout_seconds: float = 30.0
+    max_rows: int = 2_000_000
+    memory_mb: int = 4096
+
+    def __post_init__(self) -> None:
+        for name in ("timeout_seconds", "max_rows", "memory_mb"):
+            value = getattr(self, name)
+            if not isinstance(value, int | float) or not 0 < value < math.inf:
+                raise InputError(f"{name} must be a finite number above zero, not {value!r}")
+
+
+DEFAULT_LIMITS = Limits()

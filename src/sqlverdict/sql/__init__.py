@@ -1,0 +1,1 @@
+"""Reading SQL: intake, extraction from replies, and name resolution."""

@@ -1,0 +1,79 @@
+"""Intake: turn a text into exactly one read-only query, or say why it is not one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+from sqlglot.tokens import Token, TokenType
+
+from sqlverdict.errors import InputError, RejectedSqlError, Rejection
+from sqlverdict.sql.cost import check_parse_cost
+from sqlverdict.sql.dialects import dialect_name, get_dialect
+from sqlverdict.sql.prose import is_prose, reads_like_a_sentence
+from sqlverdict.sql.readonly import check_read_only
+from sqlverdict.sql.tokens import Edit, place_of, splice, tokenize, words_of
+
+
+class Query:
+    """One query that passed intake. It is tokenised at once, and parsed on first need."""
+
+    def __init__(self, text: str, dialect: str | None = None) -> None:
+        """Raises RejectedSqlError, or QueryLimitError if the text is too large to read safely."""
+        if not isinstance(text, str):
+            raise InputError(f"SQL must be a string, not {type(text).__name__}")
+        _check_characters(text)
+        self.text = text
+        self.dialect = dialect_name(dialect)
+        self.tokens = _without_outer_semicolons(tokenize(text, self.dialect))
+        if not self.tokens:
+            raise RejectedSqlError("there is no SQL", Rejection.EMPTY)
+        self.words = words_of(self.tokens)
+        check_read_only(text, self.tokens, self.words, self.dialect)
+        check_parse_cost(self.tokens)
+        if is_prose(self.tokens, self.words, self.dialect) or (
+            reads_like_a_sentence(self.tokens) and self.tree is None
+        ):
+            raise RejectedSqlError("it is not SQL: it reads as a sentence or a fragment", Rejection.NOT_SQL)
+        self.start, self.end = self.tokens[0].start, self.tokens[-1].end + 1
+        self.sql = text[self.start : self.end]
+        """What an engine runs: the text as written, less outer comments and semicolons."""
+
+    def __repr__(self) -> str:
+        return f"Query({self.sql!r}, {self.dialect!r})"
+
+    @cached_property
+    def tree(self) -> exp.Expr | None:
+        """The syntax tree, or None if sqlglot cannot read the query. The engine may still run it."""
+        try:
+            return get_dialect(self.dialect).parser().parse(self.tokens, self.text)[0]
+        except (SqlglotError, RecursionError, ValueError, TypeError, AttributeError, IndexError, KeyError):
+            # On odd input sqlglot fails with plain Python errors as well as its own.
+            return None
+
+    def edited(self, edits: Iterable[Edit]) -> str:
+        """The query with some spans replaced. Printing the tree instead could change its meaning."""
+        return splice(self.text, edits, self.start, self.end)
+
+
+def _check_characters(text: str) -> None:
+    # Drivers stop at a NUL, so the engine would run less than was checked.
+    if (offset := text.find("\0")) >= 0:
+        raise RejectedSqlError(f"it holds a NUL character ({place_of(text, offset)})", Rejection.NOT_SQL)
+    if not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError as error:
+            place = place_of(text, error.start)
+            raise RejectedSqlError(f"it is not valid Unicode ({place})", Rejection.NOT_SQL) from None
+
+
+def _without_outer_semicolons(tokens: list[Token]) -> list[Token]:
+    start, end = 0, len(tokens)
+    while start < end and tokens[end - 1].token_type is TokenType.SEMICOLON:
+        end -= 1
+    while start < end and tokens[start].token_type is TokenType.SEMICOLON:
+        start += 1
+    return tokens[start:end]

@@ -1,0 +1,50 @@
+"""Tokens, and the few questions that every reader of them asks."""
+
+from collections.abc import Iterable
+
+from sqlglot.errors import TokenError
+from sqlglot.tokens import Token, TokenType
+
+from sqlverdict.errors import QueryLimitError, RejectedSqlError, Rejection
+from sqlverdict.limits import MAX_SQL_CHARACTERS
+from sqlverdict.sql.dialects import get_dialect
+
+OPENERS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE})
+CLOSERS = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE})
+STRINGS = frozenset(kind for kind in TokenType if kind.name.endswith("STRING"))
+_QUOTED = STRINGS | {TokenType.IDENTIFIER}
+
+Edit = tuple[int, int, str]
+"""Replace text[start:end] with the string."""
+
+
+def tokenize(text: str, dialect: str) -> list[Token]:
+    if len(text) > MAX_SQL_CHARACTERS:
+        raise QueryLimitError(f"it is {len(text):,} characters long; the limit is {MAX_SQL_CHARACTERS:,}")
+    try:
+        return get_dialect(dialect).tokenize(text)
+    except TokenError:
+        raise RejectedSqlError(
+            "it is not SQL, or a quote or comment in it is never closed", Rejection.NOT_SQL
+        ) from None
+
+
+def words_of(tokens: Iterable[Token]) -> list[str]:
+    """Each token's text in upper case, or "" if it is quoted and so cannot be a keyword."""
+    return ["" if token.token_type in _QUOTED else token.text.upper() for token in tokens]
+
+
+def place_of(text: str, offset: int) -> str:
+    line = text.count("\n", 0, offset) + 1
+    column = offset - text.rfind("\n", 0, offset)
+    return f"line {line}, column {column}"
+
+
+def splice(text: str, edits: Iterable[Edit], start: int, end: int) -> str:
+    """text[start:end] with the edits that lie inside it. The rest stays exactly as written."""
+    pieces, position = [], start
+    for edit_start, edit_end, replacement in sorted(edits):
+        if position <= edit_start and edit_end <= end:
+            pieces += [text[position:edit_start], replacement]
+            position = edit_end
+    return "".join([*pieces, text[position:end]])
