@@ -14,23 +14,27 @@ from sqlverdict.sql.tokens import place_of
 QUERY_STARTS = frozenset({"SELECT", "WITH", "VALUES", "TABLE", "FROM", "PIVOT", "UNPIVOT"})
 _WRITES = frozenset(
     """ALTER ANALYZE ATTACH BACKUP BEGIN CALL CHECKPOINT CLUSTER COMMENT COMMIT COPY CREATE DBCC DEALLOCATE
-    DECLARE DELETE DENY DETACH DISCARD DO DROP EXEC EXECUTE EXPORT GRANT IMPORT INSERT INSTALL KILL LISTEN LOAD
-    LOCK MERGE NOTIFY PRAGMA PREPARE REFRESH REINDEX RELEASE RENAME REPLACE RESET RESTORE REVOKE ROLLBACK
-    SAVEPOINT SET SHUTDOWN START TRUNCATE UPDATE UPSERT USE VACUUM WAITFOR""".split()  # noqa: SIM905
+    DECLARE DELETE DENY DETACH DISCARD DO DROP EXEC EXECUTE EXPORT GRANT IMPORT INSERT INSTALL KILL LISTEN
+    LOAD LOCK MERGE NOTIFY PRAGMA PREPARE REFRESH REINDEX RELEASE RENAME REPLACE RESET RESTORE REVOKE ROLLBACK
+    SAVEPOINT SET SHUTDOWN START TRUNCATE UPDATE UPSERT USE VACUUM WAITFOR""".split()
 )
 _NOT_QUERIES = frozenset({"EXPLAIN", "SHOW", "DESCRIBE", "DESC", "SUMMARIZE"})
 _WRITES_INSIDE_WITH = frozenset({"INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE", "COPY", "UPSERT"})
 # T-SQL needs no semicolon between statements. It reserves these words, so none can be a name.
 _TSQL_STATEMENTS = frozenset(
-    """ALTER BACKUP BEGIN CHECKPOINT COMMIT CREATE DBCC DECLARE DELETE DENY DROP EXEC EXECUTE GRANT INSERT KILL
-    OPENDATASOURCE OPENQUERY OPENROWSET RECONFIGURE RESTORE REVOKE ROLLBACK SET SHUTDOWN TRUNCATE UPDATE
-    UPDATETEXT WAITFOR WRITETEXT""".split()  # noqa: SIM905
+    """ALTER BACKUP BEGIN CHECKPOINT COMMIT CREATE DBCC DECLARE DELETE DENY DROP EXEC EXECUTE GRANT INSERT
+    KILL OPENDATASOURCE OPENQUERY OPENROWSET RECONFIGURE RESTORE REVOKE ROLLBACK SET SHUTDOWN TRUNCATE UPDATE
+    UPDATETEXT WAITFOR WRITETEXT""".split()
 )
+_WITH_MODIFIERS = frozenset({"ORDINALITY", "OFFSET", "TIES", "ROLLUP", "CUBE", "TIME", "LOCAL", "("})
+_BEFORE_CTE = ("WITH", "RECURSIVE", ",")
 _LOCKS = frozenset({"UPDATE", "SHARE", "NO", "KEY"})
 _FUNCTIONS_WITH_EFFECTS = re.compile(
-    r"""nextval | setval | set_config | dblink\w* | lo_(?:import|export|creat|create|unlink|put|from_bytea|open)
-    | lowrite | query_to_xml\w* | cursor_to_xml\w* | ts_stat | ts_rewrite | txid_current
-    | pg_(?:(?:try_)?advisory|read|ls|stat_reset|file|logical|replication|create|drop|copy|backup|wal_replay)\w*
+    r"""nextval | setval | set_config | dblink\w*
+    | lo_(?:import|export|creat|create|unlink|put|from_bytea|open) | lowrite
+    | query_to_xml\w* | cursor_to_xml\w* | ts_stat | ts_rewrite | txid_current
+    | pg_(?:(?:try_)?advisory|read|ls|stat_reset|file|logical|replication|create|drop|copy)\w*
+    | pg_(?:backup|wal_replay)\w*
     | pg_(?:terminate_backend|cancel_backend|reload_conf|rotate_logfile|switch_wal|promote|notify|stat_file)
     | pg_(?:start_backup|stop_backup|current_xact_id|import_system_collations|stat_statements_reset)
     | (?:force_)?checkpoint | (?:enable|disable)_(?:logging|profiling) | truncate_duckdb_logs | write_log
@@ -59,10 +63,9 @@ def check_read_only(text: str, tokens: list[Token], words: list[str], dialect: s
         before, after = padded[i - 1], padded[i + 1]
         if word == "(":
             in_with_list.append(False)
-            is_column_list = len(in_with_list) > 1 and in_with_list[-2]
+            is_column_list = padded[i - 2] == "AS" or (in_with_list[-2] and padded[i - 2] in _BEFORE_CTE)
             if i and not is_column_list and _FUNCTIONS_WITH_EFFECTS.fullmatch(tokens[i - 1].text):
-                if padded[i - 2] != "AS":
-                    raise refuse(i - 1, f"{tokens[i - 1].text}() does more than read tables")
+                raise refuse(i - 1, f"{tokens[i - 1].text}() does more than read tables")
         elif word == ")":
             if len(in_with_list) > 1:
                 in_with_list.pop()
@@ -75,10 +78,9 @@ def check_read_only(text: str, tokens: list[Token], words: list[str], dialect: s
         elif before == ".":
             continue
         elif word in QUERY_STARTS:
-            in_with_list[-1] = word == "WITH" and (i == 0 or before in ("(", ")"))
-            in_with_list[-1] &= after not in ("ORDINALITY", "OFFSET", "TIES", "ROLLUP", "CUBE", "(")
+            in_with_list[-1] = word == "WITH" and (i == 0 or before == "(" or after not in _WITH_MODIFIERS)
         elif word in _WRITES_INSIDE_WITH:
-            follows_list = in_with_list[-1] and before not in ("WITH", "RECURSIVE", ",")
+            follows_list = in_with_list[-1] and before not in _BEFORE_CTE
             is_body = before == "(" and True in in_with_list and _opens_body(words, i)
             if follows_list or is_body or (word in _TSQL_STATEMENTS and dialect in ("tsql", "fabric")):
                 raise refuse(i, f"{word} writes")
@@ -117,13 +119,7 @@ def _check_comments(text: str, tokens: list[Token]) -> None:
             ends = [0, *(token.end + 1 for token in tokens)]
             starts = [*(token.start for token in tokens), len(text)]
             for end, start in zip(ends, starts, strict=True):
-                if text[end:start].lstrip().startswith(opener) or opener in _without_line_comments(
-                    text[end:start]
-                ):
+                if opener in text[end:start]:
                     raise RejectedSqlError(
                         f"{opener} hides text that an engine may run ({place_of(text, end)})"
                     )
-
-
-def _without_line_comments(gap: str) -> str:
-    return re.sub(r"(?m)^\s*-- .*$", "", gap)
