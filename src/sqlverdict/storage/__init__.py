@@ -1,0 +1,1 @@
+"""What sqlverdict keeps on disk."""

@@ -1,0 +1,35 @@
+"""Feed jobs to a pool in bounded memory."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from itertools import islice
+from queue import Empty, SimpleQueue
+from typing import TypeVar
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+def stream_jobs(
+    submit: Callable[[Job], Future[Result]], jobs: Iterable[Job], *, ahead: int
+) -> Iterator[tuple[Job, Result]]:
+    """Yield each job with its result as it finishes, with at most `ahead` jobs taken and not yet yielded."""
+    waiting = iter(jobs)
+    running: dict[Future[Result], Job] = {}
+    finished: SimpleQueue[Future[Result]] = SimpleQueue()
+    try:
+        while True:
+            for job in islice(waiting, ahead - len(running)):
+                future = submit(job)
+                running[future] = job
+                future.add_done_callback(finished.put)
+            if not running:
+                return
+            try:
+                future = finished.get(timeout=0.2)  # On Windows, Ctrl-C cannot end an endless wait.
+            except Empty:
+                continue
+            yield running.pop(future), future.result()
+    finally:
+        for future in running:
+            future.cancel()

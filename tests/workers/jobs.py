@@ -1,0 +1,55 @@
+"""Job functions, in a module that a worker can import."""
+
+import os
+import re
+import signal
+import sys
+import time
+from pathlib import Path
+
+from sqlverdict.workers.memory import outside_the_cap
+from sqlverdict.workers.phase import enter_phase
+
+_kept = []
+
+
+def act(job):
+    match job:
+        case ("hang", phase):
+            enter_phase(phase, 0.01)
+            time.sleep(600)
+        case ("extend", seconds):
+            enter_phase("long", 600)
+            time.sleep(seconds)
+        case ("crash", phase):
+            enter_phase(phase, 600)
+            os.kill(os.getpid(), signal.SIGSEGV)
+        case ("crash once", marker) if not Path(marker).exists():
+            Path(marker).touch()
+            os._exit(9)
+        case ("allocate", megabytes):
+            enter_phase("allocating", 600)
+            return len(bytes(megabytes * 2**20))
+        case ("keep", megabytes):
+            with outside_the_cap():
+                _kept.append(bytes(megabytes * 2**20))
+        case ("hold the interpreter lock", marker):
+            enter_phase("spinning", 600)
+            Path(marker).write_text(f"{os.getpid()}\n")
+            re.match(r"(a+)+b", "a" * 100)
+        case "raise":
+            raise KeyError("oops")
+        case "exit":
+            sys.exit(4)
+        case "print":
+            print("noise", flush=True)
+        case "unpicklable":
+            return lambda: None
+        case "pid":
+            return os.getpid()
+    return job
+
+
+class FailsToLoad:
+    def __reduce__(self):
+        return int, ("not a number",)
