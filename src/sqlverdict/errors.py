@@ -59,3 +59,7 @@ class RejectedSqlError(QueryError):
 
 class WritableAccountWarning(UserWarning):
     """The database account could write, so only sqlverdict's own guards protect the data."""
+
+
+class ComparisonLimitError(SqlVerdictError):
+    """Two results can be paired in too many ways to try them all. Neither query is to blame."""

@@ -6,6 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from sqlverdict.cases import Basis, Outcome
+from sqlverdict.compare.diff import ResultDiff
+from sqlverdict.compare.display import indented
+from sqlverdict.equivalence.proof import Proof
+from sqlverdict.equivalence.witness import Witness
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,20 +20,65 @@ class Verdict:
     reason: str
     basis: Basis | None = None
     """None where nothing could be measured."""
+    sql: str | None = None
+    """The candidate, as taken from the text that was given."""
+    reference: str | None = None
+    """The reference that decided the outcome."""
+    diff: ResultDiff | None = None
+    """How the results differ on the user's data."""
+    assumptions: tuple[str, ...] = ()
+    """What a pass rests on, beyond the declared keys."""
+    witness: Witness | None = None
+    proof: Proof | None = None
+    notes: tuple[str, ...] = ()
+    """What limits this verdict, such as a declared key that the data breaks."""
 
     @property
     def passed(self) -> bool:
         """True for `pass` and `fragile`: what accuracy counts."""
         return self.outcome in (Outcome.PASS, Outcome.FRAGILE)
 
+    def __bool__(self) -> bool:
+        """So that `assert grade(...)` cannot succeed on a failure."""
+        return self.passed
+
+    def __str__(self) -> str:
+        basis = f" ({self.basis})" if self.basis else ""
+        return f"{self.outcome}{basis}: {self.reason}\n\n{self.evidence()}".rstrip()
+
+    def evidence(self) -> str:
+        """The result diff, witness, proof, assumptions and notes, as plain text."""
+        parts = [str(part) for part in (self.diff, self.witness, self.proof) if part is not None]
+        for title, lines in (("Assumptions:", self.assumptions), ("Notes:", self.notes)):
+            parts.append("\n".join(indented(title, lines)) if lines else "")
+        return "\n\n".join(filter(None, parts))
+
     def to_dict(self) -> dict[str, Any]:
+        """Strict JSON. Cells of types that JSON lacks become text."""
         return {
             "outcome": self.outcome.value,
             "basis": self.basis and self.basis.value,
             "reason": self.reason,
+            "sql": self.sql,
+            "reference": self.reference,
+            "diff": self.diff and self.diff.to_dict(),
+            "assumptions": list(self.assumptions),
+            "witness": self.witness and self.witness.to_dict(),
+            "proof": self.proof and self.proof.to_dict(),
+            "notes": list(self.notes),
         }
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Verdict:
-        basis = Basis(data["basis"]) if data.get("basis") else None
-        return cls(outcome=Outcome(data["outcome"]), basis=basis, reason=data["reason"])
+        return cls(
+            outcome=Outcome(data["outcome"]),
+            basis=Basis(data["basis"]) if data.get("basis") else None,
+            reason=data["reason"],
+            sql=data.get("sql"),
+            reference=data.get("reference"),
+            diff=ResultDiff.from_dict(data["diff"]) if data.get("diff") else None,
+            assumptions=tuple(data.get("assumptions", ())),
+            witness=Witness.from_dict(data["witness"]) if data.get("witness") else None,
+            proof=Proof.from_dict(data["proof"]) if data.get("proof") else None,
+            notes=tuple(data.get("notes", ())),
+        )

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
@@ -12,9 +14,11 @@ from sqlglot.tokens import Token, TokenType
 from sqlverdict.errors import InputError, RejectedSqlError, Rejection
 from sqlverdict.sql.cost import check_parse_cost
 from sqlverdict.sql.dialects import dialect_name, get_dialect
+from sqlverdict.sql.ordering import Block, find_blocks
 from sqlverdict.sql.prose import is_prose, reads_like_a_sentence
-from sqlverdict.sql.readonly import check_read_only
+from sqlverdict.sql.readonly import QUERY_STARTS, check_read_only
 from sqlverdict.sql.tokens import Edit, place_of, splice, tokenize, words_of
+from sqlverdict.sql.volatility import Volatility, find_volatility
 
 
 class Query:
@@ -40,6 +44,8 @@ class Query:
         self.start, self.end = self.tokens[0].start, self.tokens[-1].end + 1
         self.sql = text[self.start : self.end]
         """What an engine runs: the text as written, less outer comments and semicolons."""
+        self.resolutions: dict[object, Any] = {}
+        """What `resolve` last found, under the schema that it was given."""
 
     def __repr__(self) -> str:
         return f"Query({self.sql!r}, {self.dialect!r})"
@@ -52,6 +58,40 @@ class Query:
         except (SqlglotError, RecursionError, ValueError, TypeError, AttributeError, IndexError, KeyError):
             # On odd input sqlglot fails with plain Python errors as well as its own.
             return None
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """The query blocks that sort or cut their rows, innermost first."""
+        return find_blocks(self.tokens, self.words)
+
+    @cached_property
+    def outermost(self) -> Block | None:
+        """The ORDER BY and LIMIT of the result itself, if it has either."""
+        return next((block for block in reversed(self.blocks) if block.is_outermost), None)
+
+    @property
+    def is_sorted(self) -> bool:
+        return self.outermost is not None and self.outermost.is_sorted
+
+    @cached_property
+    def with_clause(self) -> str:
+        """The leading WITH clause as written, or ""."""
+        depth = 0
+        if self.words[0] == "WITH":
+            for token, word in zip(self.tokens[1:], self.words[1:], strict=True):
+                if depth == 0 and word in QUERY_STARTS:
+                    return self.text[self.start : token.start]
+                depth += (word == "(") - (word == ")")
+        return ""
+
+    @cached_property
+    def volatility(self) -> Volatility:
+        return find_volatility(self.tokens, self.words, self.dialect)
+
+    def at_instant(self, instant: datetime) -> Query:
+        """This query with its clock stopped."""
+        edits = [read.stopped_at(instant, self.dialect) for read in self.volatility.clock_reads]
+        return Query(self.edited(edits), self.dialect) if edits else self
 
     def edited(self, edits: Iterable[Edit]) -> str:
         """The query with some spans replaced. Printing the tree instead could change its meaning."""

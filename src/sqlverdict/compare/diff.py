@@ -1,0 +1,223 @@
+"""Say how two results differ: the rows that are missing or extra, or the column that is wrong."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from sqlverdict.compare.bags import unpaired
+from sqlverdict.compare.cells import Column, Tolerance, comparable_columns
+from sqlverdict.compare.columns import ColumnMatcher
+from sqlverdict.compare.display import (
+    counted,
+    indented,
+    json_rows,
+    show_cell,
+    show_name,
+    show_row,
+    show_table,
+)
+from sqlverdict.compare.ties import Ranking
+from sqlverdict.engines import Result, Row
+
+SAMPLE_ROWS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResultDiff:
+    """How the candidate's result differs from the reference's. Row lists are samples; counts are whole."""
+
+    summary: str
+    expected_columns: tuple[str, ...]
+    actual_columns: tuple[str, ...]
+    expected_row_count: int
+    actual_row_count: int | None
+    """None if the candidate had more rows than were worth fetching."""
+    missing_row_count: int | None = None
+    extra_row_count: int | None = None
+    """Both are None where rows could not be paired, as between results of different widths."""
+    missing_rows: tuple[Row, ...] = ()
+    extra_rows: tuple[Row, ...] = ()
+    differing_columns: tuple[str, ...] = ()
+    """The reference's columns that the candidate gets wrong or lacks, where the others agree."""
+
+    def __str__(self) -> str:
+        if self.missing_row_count is None:
+            titles = "Reference", "Candidate"
+            totals = self.expected_row_count, self.actual_row_count
+        else:
+            titles = "Missing from the candidate", "Only in the candidate"
+            totals = self.missing_row_count, self.extra_row_count
+        sides = (self.expected_columns, self.missing_rows), (self.actual_columns, self.extra_rows)
+        lines = []
+        for title, total, (columns, rows) in zip(titles, totals, sides, strict=True):
+            if rows or self.missing_row_count is None:
+                lines += indented(f"{title}:", show_table(columns, rows, total))
+        return "\n".join(lines)
+
+    def to_dict(self) -> dict[str, Any]:
+        data = {field.name: getattr(self, field.name) for field in fields(self)}
+        samples = {name: json_rows(data[name]) for name in ("missing_rows", "extra_rows")}
+        return {
+            name: list(value) if isinstance(value, tuple) else value for name, value in data.items()
+        } | samples
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> ResultDiff:
+        known = {field.name: data[field.name] for field in fields(cls) if field.name in data}
+        for name in ("missing_rows", "extra_rows"):
+            known[name] = [tuple(row) for row in known.get(name, ())]
+        values: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in known.items()}
+        return cls(**values)
+
+
+def side_by_side(expected: Result, actual: Result, summary: str, start: int = 0) -> ResultDiff:
+    return ResultDiff(
+        summary=summary,
+        expected_columns=expected.columns,
+        actual_columns=actual.columns,
+        expected_row_count=len(expected.rows),
+        actual_row_count=None if actual.truncated else len(actual.rows),
+        missing_rows=tuple(expected.rows[start : start + SAMPLE_ROWS]),
+        extra_rows=tuple(actual.rows[start : start + SAMPLE_ROWS]),
+    )
+
+
+def width_of(result: Result) -> int | None:
+    return len(result.rows[0]) if result.rows else len(result.columns) or None
+
+
+class Explainer:
+    """Explains two results that are already known to differ."""
+
+    def __init__(self, expected: Result, actual: Result, tolerance: Tolerance) -> None:
+        self._expected, self._actual, self._tolerance = expected, actual, tolerance
+        self._left, self._right = comparable_columns(expected.rows, actual.rows)
+
+    def explain(self, *, by_position: bool, allow_extra: bool, ranking: Ranking | None = None) -> ResultDiff:
+        expected, actual = self._expected, self._actual
+        wanted, given = width_of(expected), width_of(actual)
+        if wanted and given and (given < wanted or (given > wanted and not allow_extra)):
+            return self._other_width(wanted, given)
+        if not expected.rows or not actual.rows:
+            return self._rows(list(range(len(expected.rows))), list(range(len(actual.rows))))
+        agreeing = self._agreeing_columns(by_position)
+        mapping = self._completed(agreeing, by_position)
+        right = [self._right[mapping[i]] for i in range(len(self._left))]
+        missing, extra = unpaired(self._left, right, self._tolerance)
+        if not missing and not extra:
+            return self._order(right, ranking)
+        if by_position and len(self._agreeing_columns(False)) == len(self._left):
+            return side_by_side(expected, actual, "the same columns in another order")
+        diff = self._rows(missing, extra)
+        if len(expected.rows) == len(actual.rows) and (agreeing or len(expected.rows) == 1):
+            return self._columns(diff, agreeing, mapping, missing[0], extra)
+        return diff
+
+    def _other_width(self, wanted: int, given: int) -> ResultDiff:
+        summary = f"{counted(given, 'column')} where the reference has {wanted}"
+        agreeing = self._agreeing_columns(by_position=False)
+        lacking: list[str] = []
+        if len(agreeing) == min(wanted, given):
+            lacking = [_name(self._expected, i) for i in range(wanted) if i not in agreeing]
+            surplus = [_name(self._actual, j) for j in range(given) if j not in agreeing.values()]
+            summary += f": {'it lacks' if lacking else 'it adds'} {', '.join(lacking or surplus)}"
+        return replace(side_by_side(self._expected, self._actual, summary), differing_columns=tuple(lacking))
+
+    def _agreeing_columns(self, by_position: bool) -> dict[int, int]:
+        """A mapping, grown column by column, under which the rows agree."""
+        mapping: dict[int, int] = {}
+        if not self._left or len(self._expected.rows) != len(self._actual.rows):
+            return mapping
+        matcher = ColumnMatcher(self._left, self._right, self._tolerance)
+        for i, options in enumerate(matcher.choices()):
+            free = [j for j in options if j not in mapping.values() and (j == i or not by_position)]
+            for j in free[:3]:
+                if matcher.holds(mapping | {i: j}):
+                    mapping[i] = j
+                    break
+        return mapping
+
+    def _completed(self, agreeing: dict[int, int], by_position: bool) -> dict[int, int]:
+        """Give each other column its likeliest counterpart: by shared values, then name, then position."""
+        if by_position or len(self._right) == 1:
+            return {i: i for i in range(len(self._left))}
+        mapping = dict(agreeing)
+        samples = [set(column.cells[:200]) for column in self._right]
+
+        def likeness(i: int, j: int) -> tuple[bool, bool, int]:
+            same_name = _name(self._expected, i).lower() == _name(self._actual, j).lower()
+            return not samples[j].isdisjoint(self._left[i].cells[:1000]), same_name, -abs(i - j)
+
+        pairs = [(i, j) for i in range(len(self._left)) if i not in mapping for j in range(len(self._right))]
+        used = set(mapping.values())
+        for i, j in sorted(pairs, key=lambda pair: likeness(*pair), reverse=True):
+            if i not in mapping and j not in used:
+                mapping[i] = j
+                used.add(j)
+        return mapping
+
+    def _rows(self, missing: list[int], extra: list[int]) -> ResultDiff:
+        expected, actual = self._expected.rows, self._actual.rows
+        summary = rows_summary(len(expected), len(actual), len(missing), len(extra))
+        if expected and actual and not (missing and extra) and self._same_apart_from_repeats():
+            summary += "; they differ only in repeated rows"
+        return replace(
+            side_by_side(self._expected, self._actual, summary),
+            missing_row_count=len(missing),
+            extra_row_count=len(extra),
+            missing_rows=tuple(expected[row] for row in missing[:SAMPLE_ROWS]),
+            extra_rows=tuple(actual[row] for row in extra[:SAMPLE_ROWS]),
+        )
+
+    def _same_apart_from_repeats(self) -> bool:
+        left, right = (set(zip(*(c.cells for c in side), strict=True)) for side in (self._left, self._right))
+        return left == right
+
+    def _columns(
+        self, diff: ResultDiff, agreeing: dict[int, int], mapping: dict[int, int], row: int, extra: list[int]
+    ) -> ResultDiff:
+        wrong = [i for i in sorted(mapping) if i not in agreeing]
+        counterpart = next(
+            (j for j in extra[:1000] if all(self._agree(i, row, agreeing[i], j) for i in agreeing)), None
+        )
+        names = tuple(_name(self._expected, i) for i in wrong)
+        summary = f"column {names[0]} differs" if len(wrong) == 1 else f"columns {', '.join(names)} differ"
+        if counterpart is not None:
+            i = next((i for i in wrong if not self._agree(i, row, mapping[i], counterpart)), wrong[0])
+            got, wanted = self._actual.rows[counterpart][mapping[i]], self._expected.rows[row][i]
+            summary += f": {show_cell(got)} where the reference has {show_cell(wanted)}"
+            if agreeing and len(self._expected.rows) > 1:
+                summary += f", for {show_row([self._expected.rows[row][k] for k in list(agreeing)[:2]])}"
+        return replace(diff, summary=summary, differing_columns=names)
+
+    def _agree(self, i: int, row: int, j: int, other_row: int) -> bool:
+        cells = Column.of([self._left[i].cells[row]]), Column.of([self._right[j].cells[other_row]])
+        return not unpaired([cells[0]], [cells[1]], self._tolerance)[0]
+
+    def _order(self, right: list[Column], ranking: Ranking | None) -> ResultDiff:
+        places = Column.of(ranking.places if ranking else list(range(len(self._actual.rows))))
+        misplaced = unpaired([places, *self._left], [places, *right], self._tolerance)[1]
+        first = misplaced[0] if misplaced else 0
+        summary = f"the same rows in another order, from row {first + 1:,}"
+        return side_by_side(self._expected, self._actual, summary, start=first)
+
+
+def rows_summary(expected: int, actual: int, missing: int, extra: int) -> str:
+    if not actual:
+        return f"no rows where the reference has {expected:,}"
+    if not expected:
+        return f"{counted(actual, 'row')} where the reference has none"
+    parts = [f"{count:,} {what}" for count, what in ((missing, "missing"), (extra, "extra")) if count]
+    if expected == actual:
+        return f"{missing:,} of {counted(expected, 'row')} {'differs' if missing == 1 else 'differ'}"
+    return f"{counted(actual, 'row')} where the reference has {expected:,} ({', '.join(parts)})"
+
+
+def _name(result: Result, position: int) -> str:
+    name = show_name(result.columns[position]) if position < len(result.columns) else ""
+    return (
+        name
+        if name and result.columns.count(name) <= 1
+        else f"{position + 1} {f'({name})' if name else ''}".strip()
+    )

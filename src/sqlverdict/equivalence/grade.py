@@ -1,0 +1,158 @@
+"""Hold a candidate against its reference, and climb the ladder until a rung decides."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlverdict.cases import Basis, Outcome
+from sqlverdict.compare.display import counted
+from sqlverdict.compare.rules import CompareOptions, Rule, rule_for
+from sqlverdict.equivalence.observe import CannotTellError, Observer
+from sqlverdict.equivalence.setting import Setting, open_setting
+from sqlverdict.equivalence.verdict import Verdict
+from sqlverdict.errors import (
+    ComparisonLimitError,
+    DatabaseUnavailableError,
+    InputError,
+    QueryError,
+    QueryLimitError,
+    RejectedSqlError,
+    Rejection,
+)
+from sqlverdict.limits import Limits
+from sqlverdict.schema import Schema
+from sqlverdict.sql.extract import extract_sql
+from sqlverdict.sql.query import Query
+
+_BEST_FIRST = (Outcome.PASS, Outcome.FRAGILE, Outcome.UNDECIDED, Outcome.FAIL, Outcome.BROKEN)
+
+
+def grade(
+    sql: str,
+    reference: str | Sequence[str],
+    *,
+    db: Any = None,
+    schema: Schema | str | None = None,
+    dialect: str | None = None,
+    compare: str | CompareOptions = "default",
+    search: bool = True,
+    seed: int = 0,
+    limits: Limits | None = None,
+) -> Verdict:
+    """Does `sql` give the same answer as `reference`?
+
+    `sql` may be a model's whole reply. Of several references, any one is a right answer.
+    `db` is anything that `connect` takes, and `schema` a Schema or DDL text; one of them is needed.
+    `limits` applies when `db` is opened here, since an Engine has its own.
+
+    Bad SQL and a lost database are outcomes. Only unusable arguments raise, with InputError.
+    """
+    rule = rule_for(compare)
+    references = [reference] if isinstance(reference, str) else reference
+    if not isinstance(sql, str):
+        raise InputError(f"sql must be a string, not {type(sql).__name__}")
+    if not isinstance(references, Sequence) or not all(isinstance(text, str) for text in references):
+        raise InputError("reference must be a string or a list of strings")
+    if db is None and schema is None:
+        raise InputError("grade needs a database (db=) or a schema (schema=)")
+    if not references:
+        return Verdict(outcome=Outcome.BROKEN, reason="The case has no reference.", sql=sql)
+    try:
+        with open_setting(db, schema, dialect, limits) as setting:
+            grader = _Grader(sql, setting, rule, search, seed)
+            return _best(grader, references)
+    except DatabaseUnavailableError as error:
+        reason = f"The database is unavailable: {error}"
+        return Verdict(outcome=Outcome.UNDECIDED, reason=reason, sql=sql, reference=references[0])
+
+
+def _best(grader: _Grader, references: Sequence[str]) -> Verdict:
+    verdicts = []
+    for text in references:
+        verdicts.append(grader.against(text))
+        if verdicts[-1].outcome is Outcome.PASS:
+            break
+    best = min(verdicts, key=lambda verdict: _BEST_FIRST.index(verdict.outcome))
+    left_out = [
+        f"Reference {number} was left out. {verdict.reason}"
+        for number, verdict in enumerate(verdicts, 1)
+        if verdict.outcome is Outcome.BROKEN and verdict is not best
+    ]
+    return replace(best, notes=(*best.notes, *left_out)) if left_out else best
+
+
+class _NoSqlError(QueryError):
+    """The reply holds no query."""
+
+
+class _Grader:
+    def __init__(self, reply: str, setting: Setting, rule: Rule, search: bool, seed: int) -> None:
+        self._sql, self._setting, self._rule, self._search, self._seed = reply, setting, rule, search, seed
+        self._reference = ""
+
+    def against(self, reference_text: str) -> Verdict:
+        self._reference = reference_text
+        setting, rule = self._setting, self._rule
+        try:
+            reference = Query(
+                rule.prepare(reference_text, setting.dialect, is_candidate=False), setting.dialect
+            )
+            assert setting.engine is not None
+            observer = Observer(setting.engine, reference, rule)
+        except QueryLimitError as error:
+            return self._verdict(Outcome.UNDECIDED, None, f"The reference passed a limit: {error}")
+        except QueryError as error:
+            return self._verdict(Outcome.BROKEN, None, f"The reference does not run: {error}")
+
+        try:
+            candidate = self._candidate(reference)
+            observation = observer.observe(candidate)
+        except QueryError as error:
+            return self._verdict(Outcome.FAIL, Basis.OBSERVED, _candidate_failure(error))
+        except (CannotTellError, ComparisonLimitError) as error:
+            return self._verdict(Outcome.UNDECIDED, None, f"Could not tell: {error}")
+        except MemoryError:
+            return self._verdict(Outcome.UNDECIDED, None, "Could not tell: the comparison ran out of memory")
+
+        if observation.diff is not None:
+            reason = f"Different answer: {observation.diff.summary}"
+            return self._verdict(Outcome.FAIL, Basis.OBSERVED, reason, diff=observation.diff)
+        rows = len(observer.expected.rows)
+        reason = f"Same answer ({counted(rows, 'row')})" if rows else "Both return no rows, which says little"
+        return self._verdict(Outcome.PASS, Basis.OBSERVED, reason, assumptions=observation.assumptions)
+
+    def _candidate(self, reference: Query) -> Query:
+        dialect = self._setting.dialect
+        text = self._rule.prepare(self._sql, dialect, is_candidate=True)
+        if text == reference.text:
+            return reference
+        if self._rule.is_benchmark:
+            return Query(text, dialect)
+        extracted = extract_sql(text, dialect=dialect)
+        if extracted.sql is None:
+            raise _NoSqlError(
+                "the reply declines to answer" if extracted.refused else "the reply holds no SQL"
+            )
+        self._sql = extracted.sql
+        return Query(extracted.sql, dialect)
+
+    def _verdict(self, outcome: Outcome, basis: Basis | None, reason: str, **evidence: Any) -> Verdict:
+        reason = " ".join(reason.split())
+        reason += "" if reason.endswith((".", "?")) else "."
+        return Verdict(
+            outcome=outcome, basis=basis, reason=reason, sql=self._sql, reference=self._reference, **evidence
+        )
+
+
+def _candidate_failure(error: QueryError) -> str:
+    if isinstance(error, _NoSqlError) or (
+        isinstance(error, RejectedSqlError) and error.kind is Rejection.EMPTY
+    ):
+        return f"No SQL where some was due: {error}"
+    if isinstance(error, RejectedSqlError):
+        return f"The candidate was refused: {error}"
+    if isinstance(error, QueryLimitError):
+        return f"The candidate passed a limit: {error}"
+    return f"The candidate does not run: {error}"

@@ -1,0 +1,122 @@
+"""The first rung: run both queries on the user's data and compare the results."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from sqlverdict.compare.diff import ResultDiff, side_by_side
+from sqlverdict.compare.display import counted
+from sqlverdict.compare.rules import Rule
+from sqlverdict.compare.ties import Ranking
+from sqlverdict.engines import Engine, Result
+from sqlverdict.equivalence.tie_probe import TieProbe
+from sqlverdict.errors import QueryError, QueryLimitError, SqlVerdictError
+from sqlverdict.sql.query import Query
+from sqlverdict.workers.phase import enter_phase
+
+# A result far longer than the reference's is wrong. Fetch enough of it to say how.
+_ROWS_WORTH_EXPLAINING = 20_000
+CHOICE_AMONG_TIES = (
+    "the reference's LIMIT cuts through a tie in this data, and the candidate keeps other tied rows"
+)
+
+
+class CannotTellError(SqlVerdictError):
+    """The comparison could not be finished, and the candidate is not to blame."""
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    diff: ResultDiff | None = None
+    """None if the answers are the same."""
+    assumptions: tuple[str, ...] = ()
+
+
+class Observer:
+    """One reference, run on one database, ready to be held against candidates."""
+
+    def __init__(self, engine: Engine, reference: Query, rule: Rule) -> None:
+        """Raises QueryError if the reference does not run, QueryLimitError if it passes a limit."""
+        self._engine, self._reference, self._rule = engine, reference, rule
+        self.expected = self._run_whole(reference)
+
+    def observe(self, candidate: Query) -> Observation:
+        """Raises QueryError only for the candidate's own failures."""
+        if candidate.sql == self._reference.sql:
+            return Observation()
+        expected, rule, limits = self.expected, self._rule, self._engine.limits
+        worth_fetching = (
+            max(2 * len(expected.rows), _ROWS_WORTH_EXPLAINING) if rule.counts_repeats else limits.max_rows
+        )
+        enter_phase("candidate", limits.timeout_seconds)
+        actual = self._engine.execute(candidate, max_rows=min(worth_fetching, limits.max_rows))
+        if actual.truncated:
+            summary = (
+                f"more than {counted(len(actual.rows), 'row')} where the reference has {len(expected.rows):,}"
+            )
+            return Observation(side_by_side(expected, actual, summary))
+        enter_phase("compare", limits.timeout_seconds)
+        if rule.same(
+            expected, actual, ordered=False if len(actual.rows) < 2 else rule.requires_order(self._reference)
+        ):
+            return Observation()
+        if rule.is_benchmark:
+            return Observation(rule.explain(expected, actual))
+        try:
+            return self._look_again(candidate, actual)
+        except QueryError as error:
+            raise CannotTellError(
+                f"the results differ, but a second look at the reference failed: {error}"
+            ) from None
+
+    def _look_again(self, candidate: Query, actual: Result) -> Observation:
+        """The results differ as they stand. Ties, the clock or chance may be why."""
+        reference, expected, rule = self._reference, self.expected, self._rule
+        if reference.volatility.clock_reads and candidate.volatility.clock_reads:
+            now = datetime.now(UTC)
+            try:
+                return Observer(self._engine, reference.at_instant(now), rule).observe(
+                    candidate.at_instant(now)
+                )
+            except QueryError:
+                pass  # a stopped clock has another type here and there; the first results stand
+        fits, ranking = self._fits(reference, expected, actual)
+        if fits:
+            chose_rows = ranking is not None and not rule.same(expected, actual, ordered=False)
+            return Observation(assumptions=(CHOICE_AMONG_TIES,) if chose_rows else ())
+        for variant in self._probe(reference).inner_variants(sorted_only=True):
+            try:
+                result = self._run_whole(variant)
+            except QueryLimitError:
+                raise
+            except QueryError:
+                continue
+            if rule.same(result, actual, variant.is_sorted) or self._fits(variant, result, actual)[0]:
+                return Observation(assumptions=(CHOICE_AMONG_TIES,))
+        diff = rule.explain(expected, actual, ranking)
+        if reference.volatility.is_random and len(expected.rows) == len(actual.rows):
+            raise CannotTellError("the results differ, but the reference's answer depends on chance")
+        return Observation(diff)
+
+    def _fits(self, query: Query, expected: Result, actual: Result) -> tuple[bool, Ranking | None]:
+        block = query.outermost
+        if block is None or not block.is_sorted or len(expected.rows) != len(actual.rows):
+            return False, None
+        if not self._rule.widths_fit(expected, actual):
+            return False, None
+        if block.cut is None and not self._rule.same(expected, actual, ordered=False):
+            return False, None
+        ranking = self._probe(query).ranking(expected)
+        return ranking is not None and self._rule.fits(ranking, expected, actual), ranking
+
+    def _probe(self, query: Query) -> TieProbe:
+        return TieProbe(query, self._run_whole, self._engine.limits.max_rows)
+
+    def _run_whole(self, query: Query | str) -> Result:
+        limits = self._engine.limits
+        enter_phase("reference", limits.timeout_seconds)
+        result = self._engine.execute(query)
+        if result.truncated:
+            raise QueryLimitError(f"it returns more than {limits.max_rows:,} rows")
+        return result

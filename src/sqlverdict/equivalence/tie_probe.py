@@ -1,0 +1,124 @@
+"""Ask an engine which other answers a query could have given, had it broken ties another way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from sqlverdict.compare.ties import Ranking
+from sqlverdict.engines import Result
+from sqlverdict.errors import QueryError, QueryLimitError
+from sqlverdict.sql.ordering import Block
+from sqlverdict.sql.query import Query
+from sqlverdict.sql.tokens import Edit, splice
+
+Run = Callable[[str], Result]
+
+_FIRST_MARGIN = 256
+_MAX_SINGLE_CHOICES = 32
+
+
+class TieProbe:
+    """Works on whatever `run` reaches: the user's data, or the generated database now loaded."""
+
+    def __init__(self, query: Query, run: Run, max_rows: int) -> None:
+        self.query, self._run, self._max_rows = query, run, max_rows
+
+    def ranking(self, result: Result) -> Ranking | None:
+        """The valid answers of the outermost block, given one of them. None if they cannot be found."""
+        block = self.query.outermost
+        if block is None or not result.rows:
+            return None
+        return self._ranking(block, result, self.query.edited)
+
+    @cached_property
+    def inner_cuts(self) -> list[Block]:
+        return [block for block in self.query.blocks if block.cut and block is not self.query.outermost]
+
+    def inner_variants(self, *, sorted_only: bool) -> Iterator[Query]:
+        """The query with the ties at its inner LIMITs broken in other ways."""
+        cuts = [block for block in self.inner_cuts if block.is_sorted or not sorted_only]
+        if not cuts:
+            return
+        for descending in (False, True):
+            yield self._variant([self._breakers(block, self._width(block), descending) for block in cuts])
+        # A single row chosen from three or more: the two ends above do not cover the middle.
+        for block in cuts:
+            assert block.cut is not None
+            if (block.cut.offset, block.cut.count, block.cut.template) == (0, 1, "LIMIT {}"):
+                ranking = self._inner_ranking(block)
+                breakers = self._breakers(block, self._width(block), descending=False)
+                for skip in range(1, min(len(ranking.rows) - 1, _MAX_SINGLE_CHOICES) if ranking else 0):
+                    yield self._variant(
+                        [breakers, (block.cut.start, block.cut.end, f"LIMIT 1 OFFSET {skip}")]
+                    )
+
+    def inner_cuts_a_tie(self) -> bool:
+        """Does an inner ORDER BY ... LIMIT cut through a tie? Correlated blocks cannot be asked."""
+        rankings = (self._inner_ranking(block) for block in self.inner_cuts if block.is_sorted)
+        return any(ranking and ranking.cuts_a_tie for ranking in rankings)
+
+    def _variant(self, edits: list[Edit]) -> Query:
+        return Query(self.query.edited(edits), self.query.dialect)
+
+    def _alone(self, block: Block, edits: list[Edit]) -> str:
+        return self.query.with_clause + splice(self.query.text, edits, block.start, block.end)
+
+    def _width(self, block: Block) -> int:
+        if block.width is None:
+            with suppress(QueryError):
+                return len(self._run(self._alone(block, block.with_first(0))).columns) or 1
+        return block.width or 1
+
+    def _inner_ranking(self, block: Block) -> Ranking | None:
+        try:
+            result = self._run(self._alone(block, []))
+            return (
+                self._ranking(block, result, lambda edits: self._alone(block, edits)) if result.rows else None
+            )
+        except QueryError:
+            return None
+
+    def _breakers(self, block: Block, width: int, descending: bool) -> Edit:
+        return block.with_tie_breakers(range(width), descending, self.query.dialect)
+
+    def _ranking(self, block: Block, result: Result, write: Callable[[list[Edit]], str]) -> Ranking | None:
+        """Raises QueryLimitError if the ties reach past the limits."""
+        offset, count = block.cut.offset if block.cut else 0, len(result.rows)
+        if offset is None:
+            return None
+        columns = list(range(len(result.rows[0])))
+        margin = _FIRST_MARGIN
+        while True:
+            fetched = min(offset + count + margin, self._max_rows)
+            try:
+                ascending, descending = (
+                    self._run(
+                        write(
+                            [
+                                block.with_tie_breakers(columns, down, self.query.dialect),
+                                *block.with_first(fetched),
+                            ]
+                        )
+                    ).rows
+                    for down in (False, True)
+                )
+            except QueryLimitError:
+                raise
+            except QueryError:
+                # PostgreSQL cannot sort json. The other columns still tell most tied rows apart.
+                sortable = [
+                    i for i in columns if not any(isinstance(row[i], dict | list) for row in result.rows)
+                ]
+                if not sortable or sortable == columns:
+                    return None
+                columns = sortable
+                continue
+            is_complete = block.cut is None or len(ascending) < fetched
+            ranking = Ranking.read(ascending, descending, offset, count, is_complete)
+            if ranking or is_complete:
+                return ranking
+            if fetched == self._max_rows:
+                raise QueryLimitError(f"more than {self._max_rows:,} rows tie at its LIMIT")
+            margin *= 64

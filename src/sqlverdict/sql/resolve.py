@@ -1,0 +1,389 @@
+"""Resolve a query's names against a schema, the way its engine would.
+
+sqlglot's `qualify` rewrites the tree and costs several parses. This leaves the tree as written, so
+findings can point at it, and where a name cannot be resolved it says so and goes on.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from sqlglot import exp
+
+from sqlverdict.errors import QueryError
+from sqlverdict.schema import Schema, Table
+from sqlverdict.sql.query import Query
+from sqlverdict.sql.scopes import Binding, Output, QuotedText, Resolved, Scope, Source, SourceColumn
+
+_Ctes = dict[str, tuple[Scope, list[str]]]
+_QUERIES = (exp.Select, exp.SetOperation, exp.Subquery)
+_HANDLED = frozenset({"with_", "from_", "joins", "laterals", "expressions", "order"})
+_NO_ALIASES_IN_SELECT_LIST = frozenset({"sqlite", "postgres", "mysql", "tsql", "oracle", "bigquery", "trino"})
+_MAX_VIEW_DEPTH = 16
+
+
+def resolve(query: Query, schema: Schema | None, _depth: int = 0) -> Resolved | None:
+    """None if the query cannot be parsed, or is too deep to walk. Done once for a query and schema."""
+    if schema not in query.resolutions:
+        try:
+            resolved = None if query.tree is None else _Resolver(query, schema, _depth).run(query.tree)
+        except RecursionError:
+            resolved = None
+        query.resolutions = {schema: resolved}
+    known: Resolved | None = query.resolutions[schema]
+    return known
+
+
+# One tree a view, so that a view reached by two paths is one scope.
+_view_query = lru_cache(maxsize=512)(Query)
+
+
+class _Resolver:
+    def __init__(self, query: Query, schema: Schema | None, depth: int) -> None:
+        self._schema, self._dialect, self._depth = schema, query.dialect, depth
+        self._result = Resolved(query, Scope(exp.Null(), None), {}, {}, [], {}, [], [], [])
+
+    def run(self, tree: exp.Expr) -> Resolved:
+        self._result.root = self._query(tree, None, {})
+        return self._result
+
+    def _query(self, node: exp.Expr, parent: Scope | None, ctes: _Ctes, scope: Scope | None = None) -> Scope:
+        ctes = self._with(node, parent, ctes)
+        is_brackets = isinstance(node, exp.Subquery | exp.Paren)
+        if is_brackets and scope is None and not any(map(node.args.get, ("order", "limit", "offset"))):
+            scope = self._result.scopes[id(node)] = self._query(node.this, parent, ctes)
+            return scope
+        scope = self._result.scopes[id(node)] = scope or Scope(node, parent)
+        if isinstance(node, exp.Select):
+            self._select(node, scope, ctes)
+        elif is_brackets or isinstance(node, exp.SetOperation):
+            for branch in (node.this,) if is_brackets else (node.this, node.expression):
+                scope.branches.append(self._query(branch, parent, ctes))
+                scope.outputs = scope.branches[0].outputs  # known before a recursive branch reads them
+            scope.is_plain &= not node.args.get("by_name")
+            self._modifiers_of_branches(node, scope, ctes)
+        else:
+            scope.is_plain = False
+            if isinstance(node, exp.Table):
+                self._source(node, None, scope, ctes)
+            else:
+                self._names(node, scope, ctes, "from_")
+        return scope
+
+    def _with(self, node: exp.Expr, parent: Scope | None, ctes: _Ctes) -> _Ctes:
+        clause = node.args.get("with_")
+        if clause is None:
+            return ctes
+        ctes = dict(ctes)
+        for cte in clause.expressions:
+            entry = Scope(cte.this, parent), [name.lower() for name in cte.alias_column_names]
+            may_recurse = clause.args.get("recursive") or self._dialect in ("sqlite", "tsql")
+            if may_recurse and isinstance(cte.this, exp.SetOperation):
+                ctes[cte.alias.lower()] = entry
+                self._query(cte.this, parent, ctes, entry[0])
+            else:
+                ctes[cte.alias.lower()] = self._query(cte.this, parent, ctes), entry[1]
+        return ctes
+
+    def _select(self, node: exp.Select, scope: Scope, ctes: _Ctes) -> None:
+        joins: list[exp.Join] = []
+        if clause := node.args.get("from_"):
+            joins += self._source(clause.this, None, scope, ctes)
+        for join in node.args.get("joins") or ():
+            joins += [*self._source(join.this, join, scope, ctes), join]
+        for lateral in node.args.get("laterals") or ():
+            self._source(lateral, None, scope, ctes)
+        scope.is_plain &= not any(map(node.args.get, ("pivots", "match", "connect", "exclude")))
+
+        outputs: list[Output] = []
+        scope.outputs, is_complete = outputs, True
+        for item in node.expressions:
+            if item.is_star and isinstance(item, exp.Star | exp.Column):
+                columns = self._star(item, scope, ctes)
+                is_complete &= columns is not None
+                outputs += columns or ()
+            else:
+                self._names(item, scope, ctes, "expressions")
+                is_aliased = isinstance(item, exp.Alias)
+                name = item.alias if is_aliased else item.name if isinstance(item, exp.Column) else ""
+                outputs.append(Output(name, item.this if is_aliased else item, is_aliased))
+        for join in joins:
+            for name in ("on", "match_condition"):
+                self._names(join.args.get(name), scope, ctes, "where")
+        for name, value in node.args.items():
+            if name not in _HANDLED:
+                for part in value if isinstance(value, list) else (value,):
+                    self._names(part, scope, ctes, name)
+        self._order(node, scope, ctes)
+        if not is_complete:
+            scope.outputs = None
+
+    def _star(self, item: exp.Expr, scope: Scope, ctes: _Ctes) -> list[Output] | None:
+        star = item.this if isinstance(item, exp.Column) else item
+        prefix = item.text("table").lower()
+        sources = [source for source in scope.sources if prefix in ("", source.alias)]
+        if any(star.args.values()):
+            self._names(star, scope, ctes, "expressions")
+            scope.is_plain = False
+            return None
+        if not sources or any(source.names is None for source in sources):
+            return None
+        columns = [
+            SourceColumn(source, name, position)
+            for source in sources
+            for position, name in enumerate(source.names or ())
+            if prefix or name not in source.merged
+        ]
+        if scope.using and not prefix and self._dialect not in ("sqlite", "duckdb"):
+            scope.is_plain &= len(scope.sources) == 2
+            first = [left for left, _ in scope.using]  # the standard puts merged columns first
+            columns.sort(key=lambda column: first.index(column) if column in first else len(first))
+        return [
+            Output(column.declared.name if column.declared else column.name, column) for column in columns
+        ]
+
+    def _source(self, node: exp.Expr, join: exp.Join | None, scope: Scope, ctes: _Ctes) -> list[exp.Join]:
+        """Add a FROM item to the scope. Returns the joins nested in it."""
+        earlier = list(scope.sources)
+        nested: list[exp.Join] = []
+        inner = node.this if isinstance(node, exp.Subquery) else None
+        if isinstance(inner, exp.Table) or (
+            isinstance(inner, exp.Subquery) and (inner.alias or inner.args.get("joins"))
+        ):
+            nested += self._source(inner, None, scope, ctes)
+            scope.is_plain &= not node.alias
+        else:
+            scope.sources.append(self._new_source(node, scope, ctes))
+        for inside in node.args.get("joins") or ():
+            nested += [*self._source(inside.this, inside, scope, ctes), inside]
+        added = scope.sources[len(earlier) :]
+        if nested and join is not None:
+            scope.is_plain &= not any(each.side for each in (join, *nested))
+        if join is not None:
+            added[0].join = join
+            for source in (added if join.side in ("LEFT", "FULL") else []) + (
+                earlier if join.side in ("RIGHT", "FULL") else []
+            ):
+                source.is_optional = True
+            self._merge(join, earlier, added, scope)
+        return nested
+
+    def _new_source(self, node: exp.Expr, scope: Scope, ctes: _Ctes) -> Source:
+        source = Source(
+            (node.alias or node.name).lower() if not isinstance(node, exp.Subquery) else node.alias.lower(),
+            node,
+        )
+        if isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier):
+            self._named_source(node, source, ctes)
+        elif isinstance(node, exp.Subquery | exp.Lateral) and isinstance(node.this, _QUERIES):
+            sees_siblings = isinstance(node, exp.Lateral) or self._dialect == "duckdb"
+            source.scope = self._query(node.this, scope if sees_siblings else scope.parent, ctes)
+            source.names = _output_names(source.scope)
+        else:
+            scope.is_plain = False
+            for name, value in node.args.items():
+                if name not in ("joins", "alias"):
+                    for part in value if isinstance(value, list) else (value,):
+                        self._names(part, scope, ctes, "from_")
+        if renamed := [name.lower() for name in node.alias_column_names]:
+            source.names = renamed + (source.names or [])[len(renamed) :]
+        if node.args.get("pivots") or node.args.get("sample"):
+            scope.is_plain = False
+            source.names = None if node.args.get("pivots") else source.names
+        return source
+
+    def _named_source(self, node: exp.Table, source: Source, ctes: _Ctes) -> None:
+        if not node.db and (cte := ctes.get(node.name.lower())):
+            source.scope, renamed = cte
+            names = _output_names(source.scope)
+            source.names = renamed + (names or [])[len(renamed) :] if renamed else names
+            if isinstance(source.scope.node, exp.SetOperation) and len(source.scope.branches) < 2:
+                source.scope.is_plain = False  # it reads itself
+            return
+        table = self._schema.table(self._spelling(node.this), node.db or None) if self._schema else None
+        if table is None:
+            self._result.unknown_tables.append(node)
+            return
+        source.table, source.names = table, [column.name.lower() for column in table.columns] or None
+        if table.view is not None:
+            source.scope = self._view(table, node)
+        elif table not in self._result.tables:
+            self._result.tables.append(table)
+
+    def _view(self, table: Table, node: exp.Table) -> Scope | None:
+        result = self._result
+        if table not in result.views:
+            assert self._schema is not None and table.view is not None
+            try:
+                query = _view_query(table.view, self._schema.dialect)
+                view = (
+                    resolve(query, self._schema, self._depth + 1) if self._depth < _MAX_VIEW_DEPTH else None
+                )
+            except QueryError:
+                view = None
+            if view is None:
+                result.unknown_tables.append(node)
+                return None
+            for inner, inner_view in (*view.views.items(), (table, view)):
+                result.views.setdefault(inner, inner_view)
+            result.tables += [each for each in view.tables if each not in result.tables]
+            result.scopes |= view.scopes
+            result.bindings |= view.bindings
+            result.unresolved += view.unresolved
+            result.doubtful += view.doubtful
+            result.unknown_tables += view.unknown_tables
+        return result.views[table].root
+
+    def _merge(self, join: exp.Join, earlier: list[Source], added: list[Source], scope: Scope) -> None:
+        names = [name.name.lower() for name in join.args.get("using") or ()]
+        if join.method == "NATURAL":
+            scope.is_plain &= all(source.names is not None for source in earlier + added)
+            taken = {name for source in earlier for name in source.names or ()}
+            names = [name for source in added for name in source.names or () if name in taken]
+        for name in names:
+            left, right = _matches(earlier, name, name), _matches(added, name, name)
+            left, right = left or _open_matches(earlier, name), right or _open_matches(added, name)
+            scope.is_plain &= len(left) == len(right) == 1 and join.side not in ("RIGHT", "FULL")
+            if left and right:
+                scope.using.append((left[0], right[0]))
+                right[0].source.merged.add(name)
+
+    def _order(self, node: exp.Expr, scope: Scope, ctes: _Ctes) -> None:
+        order = node.args.get("order")
+        for item in order.expressions if order else ():
+            key = item.this if isinstance(item, exp.Ordered) else item
+            named = _outputs_named(scope, key) if isinstance(key, exp.Column) and not key.table else []
+            # SQLite puts only an explicit alias before a column.
+            if chosen := [output for output in named if output.is_aliased or self._dialect != "sqlite"]:
+                self._result.bindings[id(key)] = chosen[0]
+                if len(chosen) > 1:
+                    self._result.doubtful.append(key)
+            else:
+                self._names(key, scope, ctes, "order")
+
+    def _modifiers_of_branches(self, node: exp.Expr, scope: Scope, ctes: _Ctes) -> None:
+        order = node.args.get("order")
+        for column in order.find_all(exp.Column) if order else ():
+            if named := _outputs_named(scope, column):
+                self._result.bindings[id(column)] = named[0]
+                if len(named) > 1 or column.table:
+                    self._result.doubtful.append(column)
+            else:
+                self._result.unresolved.append(column)
+        for name in ("limit", "offset"):
+            self._names(node.args.get(name), scope, ctes, name)
+
+    def _names(self, node: object, scope: Scope, ctes: _Ctes, clause: str) -> None:
+        pending = [node] if isinstance(node, exp.Expr) else []
+        while pending:
+            part = pending.pop()
+            if isinstance(part, exp.Column):
+                if (
+                    isinstance(part.this, exp.Identifier)
+                    and (binding := self._bind(part, scope, clause)) is not None
+                ):
+                    self._result.bindings[id(part)] = binding
+                else:
+                    self._result.unresolved.append(part)
+            elif isinstance(part, _QUERIES):
+                self._query(part, scope, ctes)
+            elif not isinstance(part, exp.Literal):
+                scope.is_plain &= not isinstance(part, exp.Columns)
+                pending += part.iter_expressions(reverse=True)
+
+    def _bind(self, column: exp.Column, scope: Scope, clause: str) -> Binding | None:
+        name, prefix, spelling = column.name.lower(), column.table.lower(), self._spelling(column.this)
+        guesses: list[SourceColumn] = []
+        current: Scope | None = scope
+        while current is not None:
+            if prefix:
+                sources = [source for source in current.sources if source.alias == prefix]
+                if len(sources) > 1 and column.db:
+                    sources = [
+                        source for source in sources if source.node.text("db").lower() == column.db.lower()
+                    ]
+                found = _matches(sources, name, spelling, with_merged=True) or _open_matches(sources, name)
+                if found or (sources and self._dialect != "sqlite"):
+                    return found[0] if len(found) == 1 else None
+            else:
+                found = _matches(current.sources, name, spelling)
+                alias = self._alias(column, current, clause if current is scope else "where")
+                if found and not guesses:
+                    if (
+                        alias
+                        and clause not in ("where", "expressions")
+                        and self._dialect not in ("sqlite", "postgres")
+                    ):
+                        self._result.doubtful.append(column)
+                    return found[0] if len(found) == 1 else None
+                guesses += found or _open_matches(current.sources, name)
+                if alias and not guesses:
+                    if current is not scope:
+                        self._result.doubtful.append(column)
+                    return alias
+                if alias:
+                    self._result.doubtful.append(column)
+                    return alias if clause != "where" else None
+            current = current.parent
+        if guesses:
+            return guesses[0] if len(guesses) == 1 else None
+        start = column.this.meta.get("start")
+        if (
+            self._dialect == "sqlite"
+            and not prefix
+            and start is not None
+            and self._result.query.text[start] == '"'
+        ):
+            return QuotedText(column.name)
+        return None
+
+    def _alias(self, column: exp.Column, scope: Scope, clause: str) -> Output | None:
+        """The output that this name may mean, unless that is just the column of the same name."""
+        if clause == "from_" or (clause == "expressions" and self._dialect in _NO_ALIASES_IN_SELECT_LIST):
+            return None
+        if self._dialect == "postgres" and clause != "group":
+            return None
+        for output in _outputs_named(scope, column):
+            value = output.value
+            if output.is_aliased and not (
+                isinstance(value, exp.Column) and value.name.lower() == column.name.lower()
+            ):
+                return output
+        return None
+
+    def _spelling(self, identifier: exp.Expr) -> str:
+        if identifier.args.get("quoted"):
+            return identifier.name
+        return (
+            identifier.name.upper() if self._dialect in ("snowflake", "oracle") else identifier.name.lower()
+        )
+
+
+def _matches(
+    sources: list[Source], name: str, spelling: str, with_merged: bool = False
+) -> list[SourceColumn]:
+    found = []
+    for source in sources:
+        if source.names and name in source.names and (with_merged or name not in source.merged):
+            position = source.names.index(name)
+            if source.table and source.names.count(name) > 1:
+                position = source.table.position(spelling) or position
+            found.append(SourceColumn(source, name, position))
+    return found
+
+
+def _open_matches(sources: list[Source], name: str) -> list[SourceColumn]:
+    return [
+        SourceColumn(source, name, None)
+        for source in sources
+        if source.names is None and name not in source.merged
+    ]
+
+
+def _outputs_named(scope: Scope, column: exp.Expr) -> list[Output]:
+    name = column.name.lower()
+    return [output for output in scope.outputs or () if output.name.lower() == name]
+
+
+def _output_names(scope: Scope) -> list[str] | None:
+    return None if scope.outputs is None else [output.name.lower() for output in scope.outputs]
