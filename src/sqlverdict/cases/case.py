@@ -1,6 +1,6 @@
 """A case, and the suite that holds it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -27,6 +27,6 @@ class Suite:
 
     path: Path
     cases: tuple[Case, ...]
-    db: str | None = None
-    """A URL, or a path already resolved against the file's folder."""
+    db: str | None = field(default=None, repr=False)
+    """A URL, which may hold a password, or a path already resolved against the file's folder."""
     context: str | None = None

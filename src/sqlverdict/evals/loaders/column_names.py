@@ -1,0 +1,43 @@
+"""The names under which case and prediction files hold each value."""
+
+from dataclasses import replace
+
+from sqlverdict.files.records import Column
+
+ID = Column("id", fallbacks=("case_id", "question_id", "instance_id", "qid"), is_id=True)
+QUESTION = Column("question", fallbacks=("nl_question", "utterance", "prompt", "input"))
+DB_ID = Column("db_id", fallbacks=("db_name", "database_id", "database_name", "database", "db"), is_id=True)
+REFERENCE = Column(
+    "reference",
+    (
+        *("references", "reference_sql", "reference_query", "gold_sql", "gold_query", "gold", "golden_sql"),
+        *("expected_sql", "expected_query", "ground_truth_sql", "query"),
+    ),
+    fallbacks=("sql", "sql_query"),
+    required=True,
+)
+# Listed after REFERENCE, it gets `sql` only when another column is the reference.
+CANDIDATE = Column(
+    "prediction",
+    (
+        *("predicted_sql", "predicted_query", "predicted", "predict_sql", "pred_sql", "pred"),
+        *("generated_sql", "generated_query", "candidate", "candidate_sql"),
+    ),
+    fallbacks=("sql",),
+)
+CATEGORY = Column("category", fallbacks=("difficulty", "hardness"))
+CONTEXT = Column("evidence", fallbacks=("context", "hint"))
+TAGS = Column("tags", fallbacks=("tag",))
+
+CASE_COLUMNS = (ID, QUESTION, DB_ID, REFERENCE, CANDIDATE, CATEGORY, CONTEXT, TAGS)
+PREDICTION_COLUMNS = (
+    ID,
+    replace(QUESTION, fallbacks=()),  # here, a prompt is more than the question
+    replace(DB_ID, fallbacks=("db_name", "database_id")),
+    # `sql` and `query` come last: in a copy of the cases with replies added, they hold the reference.
+    replace(
+        CANDIDATE,
+        fallbacks=("predictions", "response", "reply", "completion", "output", "sql", "sql_query", "query"),
+        required=True,
+    ),
+)

@@ -1,0 +1,111 @@
+"""Load predictions from any kind of file."""
+
+from os import PathLike
+from pathlib import Path
+
+from sqlverdict.cases import Suite
+from sqlverdict.errors import InputError
+from sqlverdict.evals.loaders import alignment
+from sqlverdict.evals.loaders.column_names import PREDICTION_COLUMNS
+from sqlverdict.files.columns import header_score, is_empty, shown
+from sqlverdict.files.json_items import BLANK_LINE, Document, Item
+from sqlverdict.files.records import TABLE_SUFFIXES, Record, ids_of, read_content, records_of
+from sqlverdict.files.text import split_lines
+
+_BIRD_SEPARATOR = "----- bird -----"
+_BEFORE_A_NAME = frozenset({"FROM", "JOIN", "AS", "BY", "SELECT", "="})
+
+
+def load_predictions(path: str | PathLike[str], suite: Suite) -> list[str]:
+    """One prediction for each of the suite's cases, in its order and as written. An empty one is ""."""
+    path = Path(path)
+    content = read_content(path)
+    if isinstance(content, str) and path.suffix.lower() not in TABLE_SUFFIXES:
+        records = _from_lines(content, path, suite)
+    elif isinstance(content, Document) and (bare := _from_bare_json(content, suite)) is not None:
+        records = bare
+    else:
+        records = _from_records(content, path, suite)
+    alignment.check_agreement(records, suite)
+    return [_prediction(record) for record in records]
+
+
+def _from_lines(text: str, path: Path, suite: Suite) -> list[Record]:
+    db_ids = {case.db_id for case in suite.cases if case.db_id}
+    records = []
+    for number, line in enumerate(split_lines(text), 1):
+        values = _split_bird(line)
+        sql, tab, last = line.rstrip().rpartition("\t")
+        # Spider has both a database and a table named singer.
+        is_table_name = not _BEFORE_A_NAME.isdisjoint(sql.upper().split()[-1:])
+        if "db_id" not in values and tab and last.strip() in db_ids and not is_table_name:
+            values = {"prediction": sql, "db_id": last.strip()}
+        records.append(Record(path, number, values, is_blank=is_empty(line)))
+    return alignment.by_position(records, path, suite, blanks_may_be_spacing=False)
+
+
+def _from_bare_json(document: Document, suite: Suite) -> list[Record] | None:
+    """Predictions that are plain JSON values, as in BIRD's file or a list. None if they are records."""
+    path = document.path
+
+    def record(item: Item) -> Record:
+        values = _split_bird(item.value)
+        if document.shape == "object":
+            values["id"] = item.key.strip()
+        return Record(path, item.line, values, is_blank=item.value is BLANK_LINE)
+
+    if document.shape == "object":
+        keys = [item.key for item in document.items]
+        if not {case.id for case in suite.cases}.issuperset(keys):
+            if len(keys) == 1 and _is_list_of_text(document.items[0]) and not keys[0].isdigit():
+                return _from_bare_json(document.inside(document.items[0]), suite)
+            if header_score(PREDICTION_COLUMNS, keys) or any(map(_is_list_of_records, document.items)):
+                return None
+        _check_are_bare(document)
+        return alignment.by_key([record(item) for item in document.items], path, suite)
+    if any(isinstance(item.value, dict) for item in document.items):
+        return None
+    _check_are_bare(document)
+    records = [record(item) for item in document.items]
+    return alignment.by_position(records, path, suite, blanks_may_be_spacing=True)
+
+
+def _from_records(content: Document | str | bytes, path: Path, suite: Suite) -> list[Record]:
+    table = records_of(content, path, PREDICTION_COLUMNS)
+    records = list(table)
+    for record in records:
+        record.values.update(_split_bird(record.text("prediction")))
+    if ids_of(records):
+        return alignment.by_id(records, path, suite)
+    return alignment.by_position(
+        table.with_blanks, path, suite, blanks_may_be_spacing=not table.is_one_column
+    )
+
+
+def _split_bird(value: object) -> dict[str, object]:
+    if not isinstance(value, str) or _BIRD_SEPARATOR not in value:
+        return {"prediction": value}
+    sql, _, db_id = value.rpartition(_BIRD_SEPARATOR)
+    return {"prediction": sql.removesuffix("\t"), "db_id": db_id.strip() or None}
+
+
+def _is_list_of_text(item: Item) -> bool:
+    return isinstance(item.value, list) and any(isinstance(value, str) for value in item.value)
+
+
+def _is_list_of_records(item: Item) -> bool:
+    values = item.value if isinstance(item.value, list) and not item.key.isdigit() else []
+    return any(isinstance(value, dict) for value in values)
+
+
+def _check_are_bare(document: Document) -> None:
+    """A stray list or object is a failed generation. A file of nothing else is in some other format."""
+    nested = [item for item in document.items if isinstance(item.value, list | dict) and item.value]
+    if nested and not any(isinstance(item.value, str) for item in document.items):
+        problem = f"a prediction must be one text, not {shown(nested[0].value)}"
+        raise InputError(problem, path=document.path, line=nested[0].line)
+
+
+def _prediction(record: Record) -> str:
+    value = record.values.get("prediction")
+    return value if isinstance(value, str) and not is_empty(value) else ""

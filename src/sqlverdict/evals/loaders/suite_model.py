@@ -1,0 +1,97 @@
+"""The keys of the suite format, and plain messages for a file that breaks it."""
+
+import difflib
+from typing import Annotated
+
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import ErrorDetails
+
+from sqlverdict.evals.loaders.column_names import CANDIDATE, CATEGORY, CONTEXT, ID, REFERENCE
+from sqlverdict.files.columns import is_empty, locate, shown
+
+_REFERENCE_KEYS = ("reference", "gold_sql", "query")
+_UNSUPPORTED = {
+    "expect": "Give the case a `reference` query instead",
+    "tables": "Remove it",
+}
+_KEY_FOR_COLUMN = {
+    ID: "id",
+    CANDIDATE: "sql",
+    REFERENCE: "reference",
+    CATEGORY: "category",
+    CONTEXT: "context",
+}
+_EXPECTED = {
+    "string_type": "text",
+    "list_type": "a list, with each entry after a dash",
+    "dict_type": "keys with values",
+    "model_type": "keys with values",
+}
+
+OneOrMore = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+class _Keys(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_values(cls, data: object) -> object:
+        """A known key with nothing after it is the same as no key."""
+        if not isinstance(data, dict):
+            return data
+        return {
+            key: value for key, value in data.items() if not (is_empty(value) and key in cls.model_fields)
+        }
+
+
+class SavedQuestion(_Keys):
+    question: str | None = None
+    sql: str | None = None
+
+
+class CaseKeys(_Keys):
+    id: str | None = None
+    question: str | None = None
+    reference: OneOrMore = Field(default=[], validation_alias=AliasChoices(*_REFERENCE_KEYS))
+    sql: str | None = None
+    saved: str | None = None
+    db_id: str | None = None
+    category: str | None = None
+    context: str | None = None
+    tags: OneOrMore = []
+
+
+class SuiteKeys(_Keys):
+    version: str | None = None
+    db: str | None = None
+    context: str | None = None
+    questions: dict[str, SavedQuestion] = {}
+    cases: list[CaseKeys] = []
+
+
+def describe(error: ErrorDetails) -> str:
+    location = error["loc"]
+    key = next((part for part in reversed(location) if isinstance(part, str)), "the suite")
+    if error["type"] == "extra_forbidden":
+        model = SuiteKeys if len(location) == 1 else CaseKeys if location[0] == "cases" else SavedQuestion
+        return _describe_unknown(key, list(model.model_fields), has_value=error["input"] is not None)
+    subject = f"each entry of `{key}`" if isinstance(location[-1], int) else f"`{key}`"
+    if error["type"] not in _EXPECTED:
+        return f"{subject}: {error['msg']}"
+    found = "empty" if error["input"] is None else shown(error["input"])
+    fix = ". Put text that holds ': ' or starts with a bracket in quotes" * (error["type"] == "string_type")
+    return f"{subject} must be {_EXPECTED[error['type']]}, not {found}{fix}"
+
+
+def _describe_unknown(key: str, valid: list[str], *, has_value: bool) -> str:
+    if key in _UNSUPPORTED:
+        return f"this version of sqlverdict does not support `{key}`. {_UNSUPPORTED[key]}"
+    if key in _REFERENCE_KEYS and "reference" in valid:
+        return f"`{key}` means `reference`, which this case already has. Keep one"
+    meant = [name for column, name in _KEY_FOR_COLUMN.items() if name in valid and locate([column], [key])]
+    meant += difflib.get_close_matches(key.lower(), valid, n=1)
+    hint = f"Did you mean `{meant[0]}`?" if meant else f"The keys here are: {', '.join(valid)}."
+    if not has_value and not meant:
+        hint += " Inside braces a comma ends a value, so put SQL in quotes."
+    return f"unknown key {shown(key)}. {hint}"

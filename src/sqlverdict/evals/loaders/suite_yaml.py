@@ -1,0 +1,130 @@
+"""A suite from its YAML."""
+
+import os
+import re
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from sqlverdict.cases import Case, Suite
+from sqlverdict.errors import InputError
+from sqlverdict.evals.loaders.suite_model import CaseKeys, SavedQuestion, SuiteKeys, describe
+from sqlverdict.files.columns import is_empty, shown
+from sqlverdict.files.records import Record, ids_of
+from sqlverdict.files.yaml_tree import Location, YamlTree, parse_yaml
+
+FORMAT_VERSION = 1
+_SQL_KEYS = frozenset({"sql", "reference", "gold_sql", "query"})
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`""")
+_URL = re.compile(r"[A-Za-z][\w+.-]*://|:memory:$")
+
+
+def parse_suite(text: str, path: Path) -> Suite:
+    return _SuiteReader(parse_yaml(text, path), path).read()
+
+
+class _SuiteReader:
+    def __init__(self, tree: YamlTree, path: Path) -> None:
+        self.tree, self.path = tree, path
+
+    def read(self) -> Suite:
+        keys = self._validated()
+        self._check_sql_is_whole()
+        if not keys.cases:
+            raise InputError("the file has no cases. List them under `cases:`", path=self.path)
+        records = [
+            Record(self.path, self.tree.line_of(("cases", index)) or 1, {"id": case.id} if case.id else {})
+            for index, case in enumerate(keys.cases)
+        ]
+        ids = ids_of(records) or [str(index) for index in range(len(records))]
+        cases = (self._case(case, ids[i], ("cases", i), keys.questions) for i, case in enumerate(keys.cases))
+        db = keys.db and self._database(keys.db.strip())
+        return Suite(path=self.path, cases=tuple(cases), db=db, context=keys.context)
+
+    def _validated(self) -> SuiteKeys:
+        data = {} if self.tree.value is None else self.tree.value
+        if not isinstance(data, dict):
+            raise self._error((), f"a suite has its cases under `cases:`, but this file is {shown(data)}")
+        # The version comes first: it explains any key that is unknown here.
+        version = data.get("version") or str(FORMAT_VERSION)
+        if not isinstance(version, str) or not re.fullmatch(r"[1-9]\d{0,5}(\.\d+)?", version):
+            raise self._error(("version",), f"`version` must be {FORMAT_VERSION}, not {shown(version)}")
+        if float(version) > FORMAT_VERSION:
+            problem = f"the suite has version {version}, and this sqlverdict reads version {FORMAT_VERSION}"
+            raise self._error(("version",), f"{problem}. Upgrade it: pip install -U sqlverdict")
+        try:
+            return SuiteKeys.model_validate(data)
+        except ValidationError as error:
+            first = min(error.errors(), key=lambda each: self.tree.line_of(each["loc"]) or 0)
+            raise self._error(first["loc"], describe(first)) from None
+
+    def _case(self, keys: CaseKeys, case_id: str, at: Location, questions: dict[str, SavedQuestion]) -> Case:
+        saved = SavedQuestion()
+        if keys.saved is not None:
+            if keys.saved not in questions:
+                known = ", ".join(questions) or "none"
+                raise self._error(
+                    (*at, "saved"), f"{shown(keys.saved)} is not in `questions` (it has: {known})"
+                )
+            saved = questions[keys.saved]
+            if keys.sql and saved.sql:
+                raise self._error((*at, "sql"), "`sql` and `saved` each give a candidate. Keep one")
+        references = tuple(reference for reference in keys.reference if not is_empty(reference))
+        if not references:
+            hint = "; `sql` is the candidate that is held against it" if keys.sql or saved.sql else ""
+            raise self._error(at, f"case {shown(case_id)} has no `reference`. Add the right query{hint}")
+        question = keys.question or saved.question
+        return Case(
+            id=case_id,
+            question=question and question.strip(),
+            references=references,
+            sql=keys.sql or saved.sql,
+            db_id=keys.db_id,
+            category=keys.category,
+            context=keys.context,
+            tags=tuple(keys.tags),
+        )
+
+    def _database(self, target: str) -> str:
+        def variable(match: re.Match[str]) -> str:
+            if not (value := os.environ.get(match[1])):
+                raise self._error(
+                    ("db",), f"`db` needs the environment variable {match[1]}, which is not set"
+                )
+            return value
+
+        target = re.sub(r"\$\{(\w+)\}", variable, target)
+        if _URL.match(target):
+            return target
+        # Path.expanduser would raise on a file name that merely starts with a tilde.
+        return str(self.path.absolute().parent / os.path.expanduser(target))  # noqa: PTH111
+
+    def _check_sql_is_whole(self) -> None:
+        """YAML can change a query without a word, by joining its lines or cutting it at a #."""
+        fix = "Write the query as a block, after a |"
+        for location, source in self.tree.folded.items():
+            sql = self._sql_at(location)
+            if "--" not in _QUOTED.sub("", sql):
+                continue
+            for line in map(str.strip, source.strip().split("\n")[:-1]):
+                _, dashes, comment = line.rpartition("--")
+                if dashes and f"--{comment} " in sql and f"--{comment}\n" not in sql:
+                    problem = f"YAML joins these lines, so the comment in {shown(line)} hides what follows"
+                    raise self._error(location, f"{problem}. {fix}")
+        for location in sorted(self.tree.cut_at_hash, key=self.tree.lines.__getitem__):
+            if re.search("""['"`]""", _QUOTED.sub("", self._sql_at(location))):
+                raise self._error(location, f"YAML reads ' #' as a comment, which cuts the query. {fix}")
+
+    def _sql_at(self, location: Location) -> str:
+        if _SQL_KEYS.isdisjoint(location[2:]):
+            return ""
+        value = self.tree.value
+        for step in location:
+            if isinstance(value, dict):
+                value = value if step == "<<" else value.get(step)
+            elif isinstance(value, list) and isinstance(step, int):
+                value = value[step]
+        return value if isinstance(value, str) else ""
+
+    def _error(self, location: Location, message: str) -> InputError:
+        return InputError(message, path=self.path, line=self.tree.line_of(location))

@@ -1,0 +1,148 @@
+"""Read JSON and JSON Lines, keeping the line of each item and refusing repeated keys."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from sqlverdict.errors import InputError
+from sqlverdict.files.columns import shown
+from sqlverdict.files.text import split_lines
+
+BLANK_LINE = object()
+"""The value of a blank line in JSON Lines."""
+
+_SPACE = re.compile(r"\s*")
+_PUNCTUATION = re.compile(r"[\s,:]*")
+
+
+class Item(NamedTuple):
+    line: int
+    value: object
+    key: str = ""
+    offset: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """The items of a file's top-level array or object, or its lines."""
+
+    path: Path
+    text: str
+    shape: Literal["array", "object", "lines"]
+    items: list[Item]
+
+    def inside(self, item: Item) -> "Document":
+        """The array that one of the items holds."""
+        return Document(self.path, self.text, "array", list(_members(self.text, item.offset, self.path)))
+
+
+class _RepeatedKeyError(ValueError):
+    pass
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    result = dict(pairs)
+    if len(result) < len(pairs):
+        raise _RepeatedKeyError(Counter(key for key, _ in pairs).most_common(1)[0][0])
+    return result
+
+
+# Decimal keeps an id such as 1.10 as written. pandas writes NaN for a missing value.
+_STRICT = json.JSONDecoder(
+    object_pairs_hook=_without_repeats, parse_float=Decimal, parse_constant=lambda _: None
+)
+_PLAIN = json.JSONDecoder()
+
+
+def parse_json(text: str, path: Path) -> Document:
+    """Tell JSON from JSON Lines by the content, since each is often saved under the other's name."""
+    start = _skip(_SPACE, text, 0)
+    if start == len(text):
+        raise InputError("the file is empty", path=path)
+    value, end = _decode(_PLAIN, text, start, path, 1)
+    is_one_line = text.find("\n", start, end) < 0
+    if (rest := _skip(_SPACE, text, end)) < len(text):
+        if not is_one_line:
+            problem = "more follows the end of the JSON value. Use one array, or one record a line"
+            raise InputError(problem, path=path, line=text.count("\n", 0, rest) + 1)
+    elif isinstance(value, list | dict):
+        shape: Literal["array", "object"] = "array" if isinstance(value, list) else "object"
+        items = list(_members(text, start, path))
+        if shape == "object":
+            _check_keys(items, path)
+        return Document(path, text, shape, items)
+    return Document(path, text, "lines", list(_lines(text, path)))
+
+
+def as_lines(document: Document) -> Document:
+    """A file that is one object, read as a list of one record."""
+    if document.shape != "object":
+        return document
+    text = document.text
+    if "\n" not in text.strip():
+        return Document(document.path, text, "lines", list(_lines(text, document.path)))
+    record = {item.key: item.value for item in document.items}
+    return Document(document.path, text, "array", [Item(text.count("\n", 0, text.index("{")) + 1, record)])
+
+
+def _lines(text: str, path: Path) -> Iterator[Item]:
+    for number, line in enumerate(map(str.strip, split_lines(text)), 1):
+        if not line:
+            yield Item(number, BLANK_LINE)
+            continue
+        value, end = _decode(_STRICT, line, 0, path, number)
+        if line[end:] not in ("", ","):
+            problem = f"{shown(line[end:])} follows the record. Put one record on each line"
+            raise InputError(problem, path=path, line=number)
+        yield Item(number, value)
+
+
+def _members(text: str, start: int, path: Path) -> Iterator[Item]:
+    """The members of an array or object whose syntax is known to be right."""
+    line, counted = 1, 0
+    position = start + 1
+    while text[position := _skip(_PUNCTUATION, text, position)] not in "]}":
+        line, counted = line + text.count("\n", counted, position), position
+        key = ""
+        if text[start] == "{":
+            key, position = _PLAIN.raw_decode(text, position)
+            position = _skip(_PUNCTUATION, text, position)
+        value, end = _decode(_STRICT, text, position, path, line)
+        yield Item(line, value, key, position)
+        position = end
+
+
+def _check_keys(items: list[Item], path: Path) -> None:
+    lines: dict[str, int] = {}
+    for item in items:
+        if item.key in lines:
+            problem = f"the key {shown(item.key)} is also on line {lines[item.key]}. Keep one"
+            raise InputError(problem, path=path, line=item.line)
+        lines[item.key] = item.line
+
+
+def _decode(decoder: json.JSONDecoder, text: str, start: int, path: Path, line: int) -> tuple[object, int]:
+    try:
+        return decoder.raw_decode(text, start)
+    except json.JSONDecodeError as error:
+        line += error.lineno - 1
+        near = text[error.pos : error.pos + 30].partition("\n")[0]
+        place = f"{shown(near)}, column {error.colno}" if near else "the end of the line"
+        problem = f"this is not valid JSON: {error.msg.removesuffix(' at')} at {place}"
+    except _RepeatedKeyError as error:
+        problem = f"the key {shown(error)} appears twice in one object. Keep one"
+    except RecursionError:
+        problem = "the JSON nests too deeply"
+    except (ValueError, ArithmeticError):
+        problem = "a number in the JSON is too large to read"
+    raise InputError(problem, path=path, line=line)
+
+
+def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:
+    match = pattern.match(text, position)
+    return match.end() if match else position

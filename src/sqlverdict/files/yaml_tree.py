@@ -1,0 +1,138 @@
+"""Read YAML into dicts, lists and text, remembering where each part stands.
+
+Built from the parser's events, so that no scalar is turned into a number or a boolean, and limits on
+nesting and aliases apply before anything is expanded.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from sqlverdict.errors import InputError
+from sqlverdict.files.columns import shown
+
+MAX_DEPTH = 20
+MAX_VALUES_FROM_ALIASES = 200_000
+_NULLS = ("~", "null", "Null", "NULL")
+
+Location = tuple[str | int, ...]
+"""The keys and indexes that lead to a value."""
+
+
+@dataclass(slots=True)
+class YamlTree:
+    value: object = None
+    lines: dict[Location, int] = field(default_factory=dict)
+    folded: dict[Location, str] = field(default_factory=dict)
+    """The source of each scalar whose line breaks YAML turns into spaces."""
+    cut_at_hash: set[Location] = field(default_factory=set)
+    """Unquoted scalars that a comment follows."""
+
+    def line_of(self, location: Location) -> int | None:
+        """The line of a value, or of the nearest one around it."""
+        while location and location not in self.lines:
+            location = location[:-1]
+        return self.lines.get(location)
+
+
+def parse_yaml(text: str, path: Path) -> YamlTree:
+    try:
+        return _Builder(text, path).build()
+    except MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        problem = f"this is not valid YAML: {error.problem or error.context}"
+        if error.context_mark and mark and error.context_mark.line != mark.line:
+            problem += f" ({error.context} that starts on line {error.context_mark.line + 1})"
+        fix = "Indent with spaces, and write text that holds quotes or ': ' as a block, after a |"
+        raise InputError(f"{problem}. {fix}", path=path, line=mark.line + 1 if mark else None) from None
+    except (YAMLError, AssertionError, ValueError, OverflowError) as error:  # bad directives and escapes
+        raise InputError(f"this is not valid YAML: {str(error).splitlines()[0]}", path=path) from None
+
+
+class _Builder:
+    def __init__(self, text: str, path: Path) -> None:
+        self.text, self.path = text, path
+        self.events: Iterator[Any] = YAML(typ="safe", pure=True).parse(text)
+        self.tree = YamlTree()
+        self.anchors: dict[str, tuple[object, int]] = {}
+        self.values_read = self.values_from_aliases = 0
+
+    def build(self) -> YamlTree:
+        for event in self.events:
+            if isinstance(event, events.NodeEvent) and (value := self._value(event, ())) is not None:
+                if self.tree.value is not None:
+                    raise self._error(event, "a second YAML document starts here. Remove the --- above it")
+                self.tree.value = value
+        return self.tree
+
+    def _value(self, event: Any, location: Location) -> object:
+        self.tree.lines.setdefault(location, event.start_mark.line + 1)
+        if isinstance(event, events.AliasEvent):
+            return self._alias(event)
+        if len(location) > MAX_DEPTH:
+            raise self._error(event, f"the YAML nests more than {MAX_DEPTH} levels deep")
+        if event.tag not in (None, "!", "tag:yaml.org,2002:str"):
+            raise self._error(event, f"the tag {shown(event.tag)} is not supported. Remove it")
+        size_before = self.values_read + self.values_from_aliases
+        self.values_read += 1
+        value: object
+        if isinstance(event, events.ScalarEvent):
+            value = self._scalar(event, location)
+        elif isinstance(event, events.SequenceStartEvent):
+            value = [self._value(child, (*location, index)) for index, child in enumerate(self._children())]
+        else:
+            value = self._mapping(location)
+        if event.anchor:
+            self.anchors[event.anchor] = value, self.values_read + self.values_from_aliases - size_before
+        return value
+
+    def _alias(self, event: Any) -> object:
+        if event.anchor not in self.anchors:
+            raise self._error(event, f"the alias *{event.anchor} has no complete &{event.anchor} above it")
+        value, size = self.anchors[event.anchor]
+        self.values_from_aliases += size
+        if self.values_from_aliases > MAX_VALUES_FROM_ALIASES:
+            raise self._error(event, f"aliases expand to more than {MAX_VALUES_FROM_ALIASES:,} values")
+        return value
+
+    def _scalar(self, event: Any, location: Location) -> str | None:
+        start, end = event.start_mark, event.end_mark
+        if event.style != "|" and start.line != end.line:
+            self.tree.folded[location] = self.text[start.index : end.index]
+        if not event.style:
+            if not event.value or (event.value in _NULLS and location[-1:] != ("id",)):
+                return None
+            if self.text[end.index : end.index + 20].lstrip(" ").startswith("#"):
+                self.tree.cut_at_hash.add(location)
+        return str(event.value)
+
+    def _mapping(self, location: Location) -> dict[str, object]:
+        own: dict[str, object] = {}
+        for key in self._children():
+            if not isinstance(key, events.ScalarEvent):
+                raise self._error(key, "a key must be plain text")
+            here = (*location, key.value)
+            if key.value in own:
+                raise self._error(
+                    key, f"the key {shown(key.value)} is also on line {self.tree.lines[here]}. Keep one"
+                )
+            self.tree.lines[here] = key.start_mark.line + 1
+            own[key.value] = self._value(next(self.events), here)
+        merged = own.pop("<<", [])
+        for defaults in merged if isinstance(merged, list) else [merged]:
+            if not isinstance(defaults, dict):
+                line = self.tree.line_of((*location, "<<"))
+                raise InputError("<< must be followed by keys with values", path=self.path, line=line)
+            own = defaults | own
+        return own
+
+    def _children(self) -> Iterator[Any]:
+        while not isinstance(event := next(self.events), events.CollectionEndEvent):
+            yield event
+
+    def _error(self, event: Any, message: str) -> InputError:
+        return InputError(message, path=self.path, line=event.start_mark.line + 1)
