@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Generator
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack, closing
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from sqlverdict.errors import InputError, QueryLimitError
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
 from sqlverdict.schema import Schema
 from sqlverdict.sql.query import Query
 
 Row = tuple[Any, ...]
+
+# Drivers count rows and milliseconds in 32 bits.
+_MAX_BATCH_ROWS = 2**31 - 1
+_MAX_SECONDS = 2_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +30,8 @@ class Result:
     rows: list[Row]
     truncated: bool = False
     """True if the query has more rows than these."""
+    escaped_text: bool = False
+    """True if some text was not UTF-8. Its stray bytes are kept as by `errors="surrogateescape"`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,18 +61,32 @@ class Engine(ABC):
     """What the user should know about this connection's safety."""
 
     _schema: Schema | None = None
+    _lock: threading.Lock
+    _paused: tuple[int, ExitStack] | None = None
+    """The thread that holds a stream between two batches, and what ends that stream."""
+
+    def __new__(cls, *_: Any, **__: Any) -> Self:
+        engine = super().__new__(cls)
+        engine._lock = threading.Lock()  # here, so that no subclass can forget it
+        return engine
 
     def execute(
         self, sql: str | Query, *, max_rows: int | None = None, timeout_seconds: float | None = None
     ) -> Result:
         """Run one query. Rows past `max_rows` are not fetched, and the result says that it is truncated."""
         limit = self.limits.max_rows if max_rows is None else max_rows
-        seconds = self.limits.timeout_seconds if timeout_seconds is None else timeout_seconds
-        with closing(self._batches(self._intake(sql), limit + 1, seconds)) as batches:
-            result = next(batches)
+        if not isinstance(limit, int | float) or not limit >= 0:
+            raise InputError(f"max_rows must be zero or more, not {limit!r}")
+        limit = int(min(limit, _MAX_BATCH_ROWS - 1))
+        query, seconds = self._intake(sql), self._seconds(timeout_seconds)
+        with self._turn():
+            try:
+                result = self._first_batch(query, limit + 1, seconds)
+            except MemoryError:
+                raise out_of_memory() from None
         if len(result.rows) <= limit:
             return result
-        return Result(result.columns, result.rows[:limit], truncated=True)
+        return replace(result, rows=result.rows[:limit], truncated=True)
 
     def stream(
         self, sql: str | Query, *, batch_rows: int = 20_000, timeout_seconds: float | None = None
@@ -73,17 +95,22 @@ class Engine(ABC):
 
         The time limit holds for each batch, so a large result is not cut short.
         """
-        seconds = self.limits.timeout_seconds if timeout_seconds is None else timeout_seconds
-        return self._batches(self._intake(sql), batch_rows, seconds)
+        if not isinstance(batch_rows, int) or batch_rows < 1:
+            raise InputError(f"batch_rows must be one or more, not {batch_rows!r}")
+        size = min(batch_rows, _MAX_BATCH_ROWS)
+        return self._in_one_turn(self._batches(self._intake(sql), size, self._seconds(timeout_seconds)))
 
     def explain(self, sql: str | Query) -> Plan:
-        return self._explain(self._intake(sql))
+        query = self._intake(sql)
+        with self._turn():
+            return self._explain(query)
 
     def schema(self) -> Schema:
         """Tables and views with their types and keys. Read once."""
-        if self._schema is None:
-            self._schema = self._read_schema()
-        return self._schema
+        if self._schema is not None:
+            return self._schema
+        with self._turn():
+            return self._schema_in_turn()
 
     @abstractmethod
     def close(self) -> None:
@@ -104,6 +131,48 @@ class Engine(ABC):
             return sql if sql.dialect == self.dialect else Query(sql.text, self.dialect)
         return Query(sql, self.dialect)
 
+    def _seconds(self, timeout_seconds: float | None) -> float:
+        seconds = self.limits.timeout_seconds if timeout_seconds is None else timeout_seconds
+        if not isinstance(seconds, int | float) or not seconds > 0:
+            raise InputError(f"timeout_seconds must be above zero, not {seconds!r}")
+        return min(seconds, _MAX_SECONDS)
+
+    def _turn(self) -> AbstractContextManager[bool]:
+        """The right to use the connection. A thread's own unfinished stream ends, or it would wait for ever."""
+        paused = self._paused
+        if paused and paused[0] == threading.get_ident():
+            paused[1].close()
+        return self._lock
+
+    def _in_one_turn(self, batches: Generator[Result]) -> Generator[Result]:
+        with ExitStack() as turn:
+            turn.enter_context(self._turn())
+            turn.callback(setattr, self, "_paused", None)
+            turn.enter_context(closing(batches))
+            try:
+                for batch in batches:
+                    self._paused = paused = (threading.get_ident(), turn)
+                    yield batch
+                    if self._paused is not paused:
+                        raise InputError("this stream was ended by a later call to the same engine")
+                    self._paused = None
+            except MemoryError:
+                raise out_of_memory() from None
+
+    def _schema_in_turn(self) -> Schema:
+        if self._schema is None:
+            self._schema = self._read_schema()
+        return self._schema
+
+    def _first_batch(self, query: Query, size: int, timeout_seconds: float) -> Result:
+        with closing(self._batches(query, size, timeout_seconds)) as batches:
+            return next(batches)
+
+    @property
+    def _catalog_seconds(self) -> float:
+        """A tight limit on users' queries must not cut off our own reading of the catalog."""
+        return max(self._seconds(None), DEFAULT_LIMITS.timeout_seconds)
+
     @abstractmethod
     def _batches(self, query: Query, size: int, timeout_seconds: float) -> Generator[Result]:
         """Run the query and yield at least one batch. Every batch but the last has `size` rows."""
@@ -113,3 +182,11 @@ class Engine(ABC):
 
     @abstractmethod
     def _read_schema(self) -> Schema: ...
+
+
+def out_of_time(seconds: float) -> QueryLimitError:
+    return QueryLimitError(f"it ran past the time limit of {seconds:g} s")
+
+
+def out_of_memory() -> QueryLimitError:
+    return QueryLimitError("it ran out of memory")

@@ -1,0 +1,140 @@
+"""From what a user names as a database to the engine for it."""
+
+import os
+import re
+import sqlite3
+import stat
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+from urllib.parse import unquote
+
+from sqlverdict.engines.base import Engine
+from sqlverdict.engines.execute_fn import FunctionEngine
+from sqlverdict.engines.passwords import redact
+from sqlverdict.engines.sqlite import BorrowedSQLiteEngine, SQLiteEngine
+from sqlverdict.errors import InputError, MissingExtraError
+from sqlverdict.limits import DEFAULT_LIMITS, Limits
+from sqlverdict.sql.dialects import dialect_name
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+Target: TypeAlias = (
+    "Engine | str | os.PathLike[str] | sqlite3.Connection | DuckDBPyConnection | Callable[[str], Any]"
+)
+
+_URL = re.compile(r"([A-Za-z][\w.-]+)(?:\+\w+)?://(.*)", re.DOTALL)
+_LIBPQ_STRING = re.compile(r"(?:^|\s)(?:host|hostaddr|port|dbname|user|password|service|sslmode)\s*=")
+_HEADER_BYTES = 16
+
+
+def connect(target: Target, *, dialect: str | None = None, limits: Limits | None = None) -> Engine:
+    """Open a database for reading.
+
+    `target` is a SQLite or DuckDB file, a URL, a libpq string, an open sqlite3 or duckdb connection, or a
+    function from SQL to rows. An Engine is returned as it is. `dialect` names what such a function speaks;
+    every other target has a dialect of its own.
+    """
+    if isinstance(target, Engine):
+        return target
+    dialect = None if dialect is None else dialect_name(dialect)
+    limits = limits or DEFAULT_LIMITS
+    if isinstance(target, str):
+        return _from_text(target, limits)
+    if isinstance(target, os.PathLike):
+        return _from_file(os.fspath(target), limits)
+    if isinstance(target, sqlite3.Connection):  # before `callable`, which it also is
+        return BorrowedSQLiteEngine(target, limits)
+    if "duckdb" in sys.modules and isinstance(target, sys.modules["duckdb"].DuckDBPyConnection):
+        from sqlverdict.engines.duckdb import BorrowedDuckDBEngine
+
+        return BorrowedDuckDBEngine(target, limits)
+    if callable(target):
+        return FunctionEngine(target, dialect, limits)
+    raise InputError(
+        f"cannot connect to a value of type {type(target).__name__}: give a path, a URL, "
+        "a sqlite3 or duckdb connection, or a function that runs SQL"
+    )
+
+
+def _from_text(target: str, limits: Limits) -> Engine:
+    if not target.strip():
+        raise InputError("the database's path or URL is empty")
+    if url := _URL.fullmatch(target.strip()):
+        scheme, rest = url[1].lower(), url[2]
+        if scheme in ("postgres", "postgresql"):
+            return _postgres(f"postgresql://{rest}", limits)
+        if scheme in ("sqlite", "sqlite3", "duckdb"):
+            return _from_file(_path_in_url(rest), limits)
+        raise InputError(
+            f"there is no engine for {scheme}:// URLs. Use sqlite:///, duckdb:/// or postgresql://, "
+            "or pass a function that runs SQL"
+        )
+    if _LIBPQ_STRING.search(target) and not _exists(target):
+        return _postgres(target, limits)
+    return _from_file(target, limits)
+
+
+def _postgres(target: str, limits: Limits) -> Engine:
+    try:
+        import psycopg  # noqa: F401
+    except ImportError as error:
+        raise MissingExtraError.of("postgres", "PostgreSQL") from error
+    from sqlverdict.engines.postgres import PostgresEngine
+
+    return PostgresEngine(target, limits)
+
+
+def _path_in_url(rest: str) -> str:
+    """As in SQLAlchemy, three slashes start a relative path and four an absolute one."""
+    relative = rest.removeprefix("/")
+    readings = [path for text in (relative, rest) for path in (text, unquote(text.partition("?")[0]))]
+    return next(filter(_exists, readings), readings[1] or ":memory:")
+
+
+def _exists(path: str) -> bool:
+    return os.path.isfile(os.path.expanduser(path))  # noqa: PTH111, PTH113  pathlib raises on odd names
+
+
+def _from_file(name: str, limits: Limits) -> Engine:
+    # What was meant as a URL and mistyped ends up here, perhaps with a password in it.
+    label = name if _exists(name) else re.sub(r":[^@/\\][^@]*@", "@", redact(name))
+    if name == ":memory:":
+        raise InputError("a new in-memory database is empty: pass the open connection instead")
+    try:
+        path = Path(name).expanduser().resolve()
+        status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            raise IsADirectoryError
+        header = _header(path, status) if stat.S_ISREG(status.st_mode) else b"?"
+    except FileNotFoundError:
+        raise InputError("no such database file", path=label) from None
+    except IsADirectoryError:
+        raise InputError("this is a folder, not a database file", path=label) from None
+    except (OSError, ValueError, RuntimeError) as error:
+        reason = getattr(error, "strerror", None) or "it is not a valid path"
+        raise InputError(f"cannot read the database file: {reason}", path=label) from None
+    if header == b"SQLite format 3\0":
+        return SQLiteEngine(path, label, limits)
+    if header[8:12] == b"DUCK":
+        from sqlverdict.engines.duckdb import open_duckdb
+
+        return open_duckdb(path, label, limits)
+    raise InputError(
+        "not a SQLite or DuckDB database" + ("" if header else ": the file is empty"), path=label
+    )
+
+
+def _header(path: Path, status: os.stat_result) -> bytes:
+    # Closing any descriptor of a file drops every POSIX lock that this process holds on it, and so would
+    # expose a database that the caller has open to corruption. Read through the open descriptor, if any.
+    with suppress(OSError):
+        for descriptor in map(int, os.listdir("/dev/fd")):  # noqa: PTH208
+            with suppress(OSError):
+                if os.path.samestat(os.fstat(descriptor), status):
+                    return os.pread(descriptor, _HEADER_BYTES, 0)
+    with path.open("rb") as file:
+        return file.read(_HEADER_BYTES)

@@ -1,0 +1,139 @@
+"""Databases for tests, and the rule that nothing is skipped in CI."""
+
+import itertools
+import os
+import shutil
+import sqlite3
+import subprocess
+import tempfile
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+import pytest
+
+POSTGRES_BIN_VARIABLE = "SQLVERDICT_TEST_POSTGRES_BIN"
+_numbers = itertools.count(1)
+
+
+def _fail_a_skip_in_ci(report):
+    if os.environ.get("CI") and report.skipped and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"nothing may be skipped in CI. {report.longrepr[-1]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _fail_a_skip_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _fail_a_skip_in_ci((yield))
+
+
+@dataclass(frozen=True)
+class PostgresServer:
+    """A server on a unix socket. `admin` is its superuser, and `reader` is granted only SELECT."""
+
+    folder: Path
+    programs: Path
+
+    def url(self, database="postgres", user="admin"):
+        return f"postgresql://{user}@/{database}?host={quote(str(self.folder))}&port=5432"
+
+    def as_admin(self, url):
+        return url.replace("//reader@", "//admin@")
+
+    def run(self, url, script):
+        """Run statements as the superuser, and return the rows of the first, if it has any."""
+        import psycopg
+
+        with psycopg.connect(self.as_admin(url), autocommit=True) as connection:
+            cursor = connection.execute(script)
+            return cursor.fetchall() if cursor.description else None
+
+    def create_database(self, script):
+        name = f"test_{next(_numbers)}"
+        self.run(self.url(), f"CREATE DATABASE {name}")
+        grants = (
+            "ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO reader;"
+            "ALTER DEFAULT PRIVILEGES GRANT USAGE ON SCHEMAS TO reader;"
+        )
+        self.run(self.url(name), grants + script)
+        return self.url(name, "reader")
+
+
+def _postgres_programs():
+    if chosen := os.environ.get(POSTGRES_BIN_VARIABLE):
+        return Path(chosen)
+    found = [path.parent for path in Path("/usr/lib/postgresql").glob("*/bin/initdb")]
+    if not found:
+        pytest.skip(
+            f"PostgreSQL is not installed: apt-get install postgresql, or set {POSTGRES_BIN_VARIABLE}"
+        )
+    return max(found, key=lambda folder: float(folder.parent.name))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A throwaway PostgreSQL server."""
+    pytest.importorskip("psycopg")
+    programs = _postgres_programs()
+    # Not under pytest's own folder: that is private, and too deep for the name of a socket.
+    folder = Path(tempfile.mkdtemp(prefix="sqlverdict-pg-"))
+    account = {}
+    if os.geteuid() == 0:  # the server refuses to run as root
+        shutil.chown(folder, "nobody")
+        account = {"user": "nobody", "group": 65534, "extra_groups": []}
+
+    def run(program, *arguments):
+        command = [programs / program, "-D", folder / "data", *arguments]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, **account)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    try:
+        run("initdb", "-U", "admin", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
+        options = f"-c listen_addresses= -k {folder} -p 5432 -c fsync=off -c autovacuum=off -c timezone=UTC"
+        run("pg_ctl", "-l", folder / "log", "-w", "-o", options, "start")
+        try:
+            server = PostgresServer(folder, programs)
+            server.run(server.url(), "CREATE ROLE reader LOGIN")
+            yield server
+        finally:
+            run("pg_ctl", "-m", "immediate", "-w", "stop")
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def make_db(request, tmp_path_factory):
+    """make_db(kind, script): the path, or SELECT-only URL, of a new database that ran the script."""
+
+    def make(kind, script):
+        if kind == "postgres":
+            return request.getfixturevalue("postgres").create_database(script)
+        path = tmp_path_factory.mktemp("db") / f"test.{kind}"
+        if kind == "sqlite":
+            with closing(sqlite3.connect(path)) as connection:
+                # Setting the version writes the file's header, even if the script is empty.
+                connection.executescript(f"PRAGMA synchronous = OFF; PRAGMA user_version = 0; {script}")
+                connection.commit()
+        elif kind == "duckdb":
+            import duckdb
+
+            with duckdb.connect(path) as connection:
+                connection.execute(script)
+        else:
+            raise ValueError(f"unknown kind of database: {kind!r}")
+        return str(path)
+
+    return make
+
+
+@pytest.fixture(scope="session", params=["sqlite", "duckdb", "postgres"])
+def engine_kind(request):
+    """Each kind that make_db takes, which is also the name of its dialect."""
+    return request.param
