@@ -1,0 +1,63 @@
+"""sqlverdict says whether AI-written SQL is right, and shows its evidence."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sqlverdict.cases import Basis as Basis
+    from sqlverdict.cases import Outcome as Outcome
+    from sqlverdict.compare.diff import ResultDiff as ResultDiff
+    from sqlverdict.compare.options import CompareOptions as CompareOptions
+    from sqlverdict.engines import Engine as Engine
+    from sqlverdict.engines import Plan as Plan
+    from sqlverdict.engines import Result as Result
+    from sqlverdict.engines import connect as connect
+    from sqlverdict.equivalence.grade import grade as grade
+    from sqlverdict.equivalence.proof import Proof as Proof
+    from sqlverdict.equivalence.verdict import Verdict as Verdict
+    from sqlverdict.equivalence.witness import Witness as Witness
+    from sqlverdict.errors import DatabaseUnavailableError as DatabaseUnavailableError
+    from sqlverdict.errors import InputError as InputError
+    from sqlverdict.errors import MissingExtraError as MissingExtraError
+    from sqlverdict.errors import QueryError as QueryError
+    from sqlverdict.errors import QueryLimitError as QueryLimitError
+    from sqlverdict.errors import RejectedSqlError as RejectedSqlError
+    from sqlverdict.errors import SqlVerdictError as SqlVerdictError
+    from sqlverdict.errors import WritableAccountWarning as WritableAccountWarning
+    from sqlverdict.limits import Limits as Limits
+    from sqlverdict.schema import Schema as Schema
+    from sqlverdict.sql.extract import extract_sql as extract_sql
+
+    __version__: str
+
+# Each name is imported on first use, so that the command line starts quickly.
+_EXPORTS = {
+    "cases": "Basis Outcome",
+    "compare.diff": "ResultDiff",
+    "compare.options": "CompareOptions",
+    "engines": "Engine Plan Result connect",
+    "equivalence.grade": "grade",
+    "equivalence.proof": "Proof",
+    "equivalence.verdict": "Verdict",
+    "equivalence.witness": "Witness",
+    "errors": """DatabaseUnavailableError InputError MissingExtraError QueryError QueryLimitError
+        RejectedSqlError SqlVerdictError WritableAccountWarning""",
+    "limits": "Limits",
+    "schema": "Schema",
+    "sql.extract": "extract_sql",
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name: str) -> Any:
+        if name == "__version__":
+            return import_module("importlib.metadata").version(__name__)
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]
