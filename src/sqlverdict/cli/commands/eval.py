@@ -1,0 +1,158 @@
+"""`sqlverdict eval`."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from sqlverdict.cli.exit_codes import ExitCode
+from sqlverdict.cli.options import AsJson
+from sqlverdict.cli.terminal import say, say_json, say_wrapped
+from sqlverdict.errors import InputError
+from sqlverdict.limits import DEFAULT_LIMITS, Limits
+
+if TYPE_CHECKING:
+    from sqlverdict.compare.rules import CompareOptions
+    from sqlverdict.evals.gate import GateResult
+    from sqlverdict.evals.summary import Summary
+
+_CASES_LISTED = 5
+
+
+def evaluate(
+    cases: Annotated[Path, Argument(metavar="CASES", help="A suite: YAML, JSON, JSONL, CSV, TSV or xlsx.")],
+    db: Annotated[
+        str | None,
+        Option(
+            metavar="TARGET",
+            help="A URL, a file, or a folder of <db_id>/<db_id>.sqlite. Default: the suite's.",
+        ),
+    ] = None,
+    predictions: Annotated[
+        Path | None, Option(metavar="FILE", help="The answers to grade. Default: each case's own `sql`.")
+    ] = None,
+    schema: Annotated[
+        Path | None, Option(metavar="FILE", help="DDL or tables.json. With no database, grade on this alone.")
+    ] = None,
+    dialect: Annotated[
+        str | None, Option(metavar="NAME", help="The SQL dialect. Default: the database's.")
+    ] = None,
+    compare: Annotated[
+        str,
+        Option(metavar="MODE", help="default, positional, spider or bird. The last two imply --no-search."),
+    ] = "default",
+    strict_column_order: Annotated[
+        bool, Option("--strict-column-order", help="Match columns by position.")
+    ] = False,
+    allow_extra_columns: Annotated[
+        bool, Option("--allow-extra-columns", help="Ignore columns that the reference does not have.")
+    ] = False,
+    rel_tol: Annotated[float | None, Option(metavar="X", help="Relative tolerance for floats.")] = None,
+    abs_tol: Annotated[float | None, Option(metavar="X", help="Absolute tolerance for floats.")] = None,
+    no_search: Annotated[
+        bool, Option("--no-search", help="Do not look for a witness when results match.")
+    ] = False,
+    seed: Annotated[int, Option(metavar="N", help="Seed of the witness search.")] = 0,
+    strict: Annotated[
+        bool, Option("--strict", help="Gate on strict accuracy. Alone: every graded case must be `pass`.")
+    ] = False,
+    fail_under: Annotated[
+        str | None, Option(metavar="RATE", help="Exit with 1 if accuracy is under this, as 0.8 or 80%.")
+    ] = None,
+    jobs: Annotated[int | None, Option(metavar="N", help="Worker processes. Default: one a core.")] = None,
+    timeout: Annotated[
+        float, Option(metavar="SECONDS", help="Time limit of one query.")
+    ] = DEFAULT_LIMITS.timeout_seconds,
+    max_rows: Annotated[int, Option(metavar="N", help="Row limit of one result.")] = DEFAULT_LIMITS.max_rows,
+    memory_mb: Annotated[
+        int, Option(metavar="N", help="Memory limit of one worker.")
+    ] = DEFAULT_LIMITS.memory_mb,
+    out: Annotated[
+        Path | None, Option(metavar="RUN", help="The run log. Default: a new file in .sqlverdict/runs/.")
+    ] = None,
+    resume: Annotated[
+        bool,
+        Option("--resume", help="Go on with --out or the latest matching run, and retry undecided cases."),
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Grade a suite's answers against their references."""
+    from sqlverdict.cli.progress import RunProgress
+    from sqlverdict.compare.rules import rule_for
+    from sqlverdict.evals.gate import apply_gate, parse_rate
+    from sqlverdict.evals.loaders import load_predictions, load_suite
+    from sqlverdict.evals.runner import run_suite
+    from sqlverdict.evals.settings import Settings
+    from sqlverdict.evals.summary import summarise
+
+    threshold = None if fail_under is None else parse_rate(fail_under)
+    limits = Limits(timeout_seconds=timeout, max_rows=max_rows, memory_mb=memory_mb)
+    rule = _rule(
+        compare,
+        strict_column_order=strict_column_order or None,
+        allow_extra_columns=allow_extra_columns or None,
+        rel_tol=rel_tol,
+        abs_tol=abs_tol,
+    )
+    suite = load_suite(cases)
+    candidates = None if predictions is None else load_predictions(predictions, suite)
+    # A benchmark's own score needs its data. On a schema alone, only the search can decide.
+    benchmark_score = rule_for(rule).is_benchmark and (db or suite.db) is not None
+    search = not (no_search or benchmark_score)
+    with RunProgress() as progress:
+        run = run_suite(
+            suite,
+            candidates,
+            origin=None if predictions is None else str(predictions),
+            db=db,
+            schema=schema,
+            settings=Settings(compare=rule, search=search, seed=seed, dialect=dialect, limits=limits),
+            jobs=jobs,
+            out=out,
+            resume=resume,
+            observer=progress,
+        )
+    summary = summarise(run)
+    gate = apply_gate(summary.overall, fail_under=threshold, strict=strict)
+    if as_json:
+        say_json({**summary.to_dict(), "gate": gate and asdict(gate)})
+    else:
+        _report(summary, gate)
+    if gate and not gate.passed:
+        raise Exit(ExitCode.GATE_FAILED)
+
+
+def _rule(mode: str, **options: Any) -> str | CompareOptions:
+    from sqlverdict.compare.rules import rule_for
+
+    named = rule_for(mode)
+    given = {name: value for name, value in options.items() if value is not None}
+    if not given:
+        return mode
+    if named.is_benchmark:
+        flag = "--" + next(iter(given)).replace("_", "-")
+        raise InputError(f"{flag} cannot change --compare {mode}, which is that benchmark's own rule")
+    return replace(named.options, **given)
+
+
+def _report(summary: Summary, gate: GateResult | None) -> None:
+    from sqlverdict.cases import Outcome
+    from sqlverdict.cli.views.cases import print_case_list, print_next_steps
+    from sqlverdict.cli.views.summary import print_summary
+
+    print_summary(summary, in_full=False)
+    example = None
+    for outcome, title in ((Outcome.FRAGILE, "Fragile"), (Outcome.FAIL, "Failed")):
+        cases = [graded for graded in summary.run.cases if graded.verdict.outcome is outcome]
+        part = f" ({_CASES_LISTED} of {len(cases):,})" if len(cases) > _CASES_LISTED else ""
+        print_case_list(title + part, cases[:_CASES_LISTED])
+        example = cases[0] if cases else example
+    print_next_steps(summary.run, example)
+    if gate:
+        say()
+        say_wrapped(
+            f"Gate {'passed' if gate.passed else 'failed'}: {gate.reason}", "green" if gate.passed else "red"
+        )

@@ -1,0 +1,60 @@
+"""Follow a run on standard error: notices, a progress bar on a terminal, and how to resume."""
+
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from sqlverdict.cli.terminal import complain, console
+from sqlverdict.evals.runner import RunObserver
+from sqlverdict.storage.log_reader import Record
+from sqlverdict.storage.log_writer import LogWriteError
+
+
+class RunProgress(RunObserver):
+    def __init__(self, *, resumable: bool = True) -> None:
+        self._resumable = resumable
+        self._path: Path | None = None
+        self._done = self._total = 0
+        self._bar = _Bar() if console(stderr=True).file.isatty() else None
+
+    def started(self, path: Path, done: int, total: int) -> None:
+        self._path, self._done, self._total = path, done, total
+        if done:
+            self.notice(f"resuming {path}, with {done:,} of {total:,} cases done")
+        if self._bar:
+            self._bar.progress.update(self._bar.task, completed=done, total=total)
+            self._bar.progress.start()
+
+    def graded(self, record: Record) -> None:
+        self._done += 1
+        if self._bar:
+            self._bar.progress.advance(self._bar.task)
+
+    def notice(self, message: str) -> None:
+        complain(f"note: {message}")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: TracebackType | None) -> None:
+        if self._bar and self._path:
+            self._bar.progress.stop()
+        if self._resumable and self._path and isinstance(error, KeyboardInterrupt | LogWriteError):
+            complain(f"Stopped with {self._done:,} of {self._total:,} cases saved in {self._path}")
+            complain("To go on, run the same command with --resume")
+
+
+class _Bar:
+    def __init__(self) -> None:
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+        self.progress = Progress(
+            "Grading",
+            BarColumn(),
+            MofNCompleteColumn(),
+            TimeRemainingColumn(),
+            console=console(stderr=True),
+            transient=True,
+            redirect_stdout=False,
+        )
+        self.task = self.progress.add_task("")

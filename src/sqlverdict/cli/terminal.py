@@ -1,0 +1,85 @@
+"""All output goes through here, so that a user's text stays text."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+import shlex
+import subprocess
+import sys
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from sqlverdict.storage.strict_json import to_json
+
+if TYPE_CHECKING:
+    from rich.console import Console, RenderableType
+
+# Controls but for tab and newline; line separators; marks that reorder text; lone surrogates.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: object) -> str:
+    """Spell out the characters that a terminal would obey."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(text).replace("\r\n", "\n"))
+
+
+def one_line(text: object, width: int = 200) -> str:
+    line = " ".join(printable(text).split())
+    return line if len(line) <= width else line[: width - 3] + "..."
+
+
+def command_line(*arguments: object) -> str:
+    """A command to copy, quoted for the shell."""
+    words = ["sqlverdict", *map(str, arguments)]
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    """Print text with no line breaks added, so that SQL and commands can be copied."""
+    console().print(printable(text), style=style, soft_wrap=True)
+
+
+def say_wrapped(text: str, style: str | None = None) -> None:
+    console().print(printable(text), style=style)
+
+
+def draw(renderable: RenderableType) -> None:
+    """Print a table or the like. Its cells must already be `printable`."""
+    console().print(renderable)
+
+
+def say_json(value: Any) -> None:
+    try:
+        print(to_json(value, indent=2), flush=True)
+    except BrokenPipeError:
+        _discard(sys.stdout.fileno())
+
+
+def complain(text: str) -> None:
+    console(stderr=True).print(printable(text), soft_wrap=True)
+
+
+def tolerate_any_encoding() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+@cache
+def console(*, stderr: bool = False) -> Console:
+    from rich.console import Console
+
+    class ForgivingConsole(Console):
+        def on_broken_pipe(self) -> None:
+            # Carry on, so that `| head` cannot change a gate's exit code.
+            self.quiet = True
+            _discard(self.file.fileno())
+
+    return ForgivingConsole(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def _discard(descriptor: int) -> None:
+    """Keep the last flush, at exit, from failing again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)

@@ -1,0 +1,71 @@
+"""Cases of a run: a list of them, or one explained."""
+
+from collections.abc import Sequence
+from textwrap import indent
+
+from rich.text import Text
+
+from sqlverdict.cli.terminal import command_line, draw, one_line, printable, say, say_wrapped
+from sqlverdict.cli.views.layout import heading, outcome_text, plain_table
+from sqlverdict.evals.run import GradedCase, Run
+
+
+def print_case_list(title: str, cases: Sequence[GradedCase]) -> None:
+    if not cases:
+        return
+    table = plain_table("<<<")
+    for graded in cases:
+        verdict = graded.verdict
+        table.add_row(one_line(graded.case.id), outcome_text(verdict.outcome), one_line(verdict.reason))
+    heading(title)
+    draw(table)
+
+
+def print_next_steps(run: Run, example: GradedCase | None, *, offer_list: bool = True) -> None:
+    # A path or an id that starts with a dash would be read as an option.
+    def show(*arguments: str) -> str:
+        return command_line(
+            "show", *(["--"] if any(a.startswith("-") for a in arguments) else []), *arguments
+        )
+
+    say()
+    if offer_list:
+        say(f"The run:   {show(str(run.path))}")
+    if example:
+        say(f"One case:  {show(str(run.path), example.case.id)}")
+
+
+def print_case(graded: GradedCase) -> None:
+    case, verdict = graded.case, graded.verdict
+    basis = f" ({verdict.basis})" if verdict.basis else ""
+    draw(Text.assemble((f"Case {one_line(case.id)}: ", "bold"), outcome_text(verdict.outcome), basis))
+    say_wrapped(verdict.reason)
+
+    facts = plain_table("<<")
+    given = {"question": case.question, "context": case.context, "database": case.db_id}
+    for name, value in given.items():
+        if value:
+            facts.add_row(Text(name, "dim"), printable(value).strip())
+    if facts.row_count:
+        say()
+        draw(facts)
+
+    for number, reference in enumerate(case.references, start=1):
+        _print_block("Reference" if len(case.references) == 1 else f"Reference {number}", reference)
+    if verdict.sql and _bare(verdict.sql) != _bare(graded.candidate):
+        _print_block("Reply", graded.candidate)
+    _print_block("Candidate", verdict.sql or graded.candidate)
+    if evidence := verdict.evidence().strip("\n"):
+        heading("Evidence")
+        say(indent(evidence, "  "))
+    if traceback := graded.record.get("traceback"):
+        _print_block("Traceback, for a bug report", traceback)
+
+
+def _print_block(title: str, text: str) -> None:
+    heading(title)
+    say(indent(text.strip() or "(empty)", "  "))
+
+
+def _bare(sql: str) -> str:
+    return sql.strip().rstrip("; \t\r\n")

@@ -1,0 +1,98 @@
+"""The summary of a run."""
+
+from pathlib import Path
+
+from rich.text import Text
+
+from sqlverdict.cases import Outcome
+from sqlverdict.cli.terminal import draw, one_line, say, say_wrapped
+from sqlverdict.cli.views.layout import OUTCOME_STYLES, counted, heading, plain_table
+from sqlverdict.evals.statistics import Rate
+from sqlverdict.evals.summary import Summary, Tally
+
+_NOT_MEASURED = "not measured"
+_MAX_GROUPS = 25
+_MAX_REASONS = 5
+_REASON_HEADINGS = {
+    Outcome.UNDECIDED: "Undecided: counted as not passed, and tried again by --resume",
+    Outcome.BROKEN: "Broken: left out of every rate",
+}
+
+
+def print_summary(summary: Summary, *, in_full: bool) -> None:
+    run, header = summary.run, summary.run.header
+    facts = [
+        counted(header["cases"], "case"),
+        f"{header['compare'].get('name')} comparison",
+        *([] if header["search"] else ["no witness search"]),
+        *([] if header.get("db") else ["schema only"]),
+    ]
+    say_wrapped(f"{Path(header['suite']).name}: {', '.join(facts)}", "bold")
+    if not run.finished:
+        say_wrapped(f"Not finished: these figures cover {counted(len(run.cases), 'case')}.", "yellow")
+    print_scores(summary.overall)
+    _print_groups("category", summary.by_category, None if in_full else _MAX_GROUPS)
+    _print_groups("database", summary.by_database, None if in_full else _MAX_GROUPS)
+    for outcome, groups in summary.reasons.items():
+        _print_reasons(_REASON_HEADINGS[outcome], groups, _MAX_REASONS)
+
+
+def print_scores(tally: Tally) -> None:
+    table = plain_table("<><<")
+    for name, rate in (("accuracy", tally.accuracy), ("strict accuracy", tally.strict_accuracy)):
+        if rate is None:
+            table.add_row(name, _NOT_MEASURED)
+        else:
+            low, high = map(_percent, rate.interval)
+            share = f"{rate.passed:,} of {rate.total:,}"
+            interval = Text(f"95% interval {low} to {high}", "dim")
+            table.add_row(name, Text(_percent(rate.value), "bold"), share, interval)
+    say()
+    draw(table)
+    say()
+    counts = (
+        Text(f"{tally.counts[outcome]:,} {outcome}", style if tally.counts[outcome] else "dim")
+        for outcome, style in OUTCOME_STYLES.items()
+    )
+    draw(Text("  ") + Text(", ").join(counts))
+
+
+def _print_groups(kind: str, groups: dict[str, Tally], limit: int | None) -> None:
+    if len(groups) < 2:
+        return
+    table = plain_table("<>>>>>", kind, "cases", "accuracy", "strict", "undecided", "broken")
+    for name, tally in list(groups.items())[:limit]:
+        table.add_row(
+            one_line(name, 60) or "(none)",
+            f"{tally.counts.total():,}",
+            _cell(tally.accuracy),
+            _cell(tally.strict_accuracy),
+            f"{tally.counts[Outcome.UNDECIDED]:,}",
+            f"{tally.counts[Outcome.BROKEN]:,}",
+        )
+    heading(f"By {kind}" if table.row_count == len(groups) else f"By {kind} ({limit} of {len(groups):,})")
+    draw(table)
+
+
+def _print_reasons(title: str, groups: dict[str, list[str]], limit: int) -> None:
+    if not groups:
+        return
+    table = plain_table("><")
+    for reason, ids in list(groups.items())[:limit]:
+        examples = ", ".join([*(one_line(id, 30) for id in ids[:3]), *(["..."] if len(ids) > 3 else [])])
+        table.add_row(
+            counted(len(ids), "case"), Text.assemble(one_line(reason, 400), (f" ({examples})", "dim"))
+        )
+    if others := sum(len(ids) for ids in list(groups.values())[limit:]):
+        table.add_row(counted(others, "case"), "other reasons")
+    heading(title)
+    draw(table)
+
+
+def _cell(rate: Rate | None) -> str:
+    return "-" if rate is None else _percent(rate.value)
+
+
+def _percent(value: float) -> str:
+    """Only all is 100%, and only none is 0%."""
+    return f"{min(max(value, 0.001), 0.999) if 0 < value < 1 else value:.1%}"

@@ -1,0 +1,1 @@
+"""Grade a suite of cases, keep the run, and sum it up."""

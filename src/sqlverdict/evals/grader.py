@@ -1,0 +1,93 @@
+"""The job of a run: grade one case. It runs in a worker, unless none can reach the database."""
+
+from collections import OrderedDict
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlverdict.cases import Outcome
+from sqlverdict.engines import Engine, connect
+from sqlverdict.equivalence.grade import grade
+from sqlverdict.equivalence.verdict import Verdict
+from sqlverdict.errors import DatabaseUnavailableError, InputError
+from sqlverdict.evals.reasons import unavailable, verdict_because
+from sqlverdict.evals.settings import Settings
+from sqlverdict.evals.sources import Sources
+from sqlverdict.storage.log_reader import Record
+from sqlverdict.workers.memory import outside_the_cap
+from sqlverdict.workers.phase import enter_phase
+
+MAX_OPEN_ENGINES = 8
+# Connecting and first imports are no query's work, so a short time limit must not cut them off.
+_MIN_PREPARE_SECONDS = 60.0
+
+
+class GradeJob(NamedTuple):
+    id: str
+    candidate: str
+    references: tuple[str, ...]
+    db_id: str | None
+    search: bool
+
+
+class Graded(NamedTuple):
+    verdict: Record
+    """As it is logged, which spares the parent a conversion and keeps drivers' types out of pickles."""
+    warnings: tuple[str, ...] = ()
+
+
+class Grader:
+    def __init__(self, sources: Sources, settings: Settings) -> None:
+        self._sources = sources
+        self._settings = settings
+        self._engines: OrderedDict[str, Engine] = OrderedDict()
+        self._warnings: dict[str, None] = {}
+
+    def __call__(self, job: GradeJob) -> Graded:
+        return Graded(self._on_every_database(job).to_dict(), tuple(self._warnings))
+
+    def close(self) -> None:
+        while self._engines:
+            self._engines.popitem()[1].close()
+
+    def _on_every_database(self, job: GradeJob) -> Verdict:
+        first, *variants = self._sources.targets.get(job.db_id) or (None,)
+        verdict = self._grade(job, first)
+        if verdict.passed:
+            for variant in variants:
+                other = self._grade(job._replace(search=False), variant)
+                if not other.passed:
+                    return replace(other, reason=f"On {Path(str(variant)).name}: {other.reason}")
+        return verdict
+
+    def _grade(self, job: GradeJob, target: str | None) -> Verdict:
+        settings = self._settings
+        enter_phase("prepare", max(settings.limits.timeout_seconds, _MIN_PREPARE_SECONDS))
+        try:
+            engine = self._sources.engine if target is None else self._engine(target)
+        except DatabaseUnavailableError as error:
+            return unavailable(error)
+        except InputError as error:
+            return verdict_because(Outcome.BROKEN, f"The database cannot be opened: {error}")
+        return grade(
+            job.candidate,
+            job.references,
+            db=engine,
+            schema=self._sources.schemas.get(job.db_id),
+            dialect=settings.dialect,
+            compare=settings.compare,
+            search=job.search,
+            seed=settings.seed,
+            limits=settings.limits,
+        )
+
+    def _engine(self, target: str) -> Engine:
+        if target not in self._engines:
+            if len(self._engines) == MAX_OPEN_ENGINES:
+                self._engines.popitem(last=False)[1].close()
+            with outside_the_cap():
+                engine = connect(target, dialect=self._settings.dialect, limits=self._settings.limits)
+            self._engines[target] = engine
+            self._warnings.update(dict.fromkeys(engine.warnings))
+        self._engines.move_to_end(target)
+        return self._engines[target]

@@ -1,0 +1,82 @@
+"""The first line of a run: everything that its verdicts depend on."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+from sqlverdict.cases import Suite
+from sqlverdict.compare.rules import rule_for
+from sqlverdict.evals.file_marks import file_marks
+from sqlverdict.evals.run import case_fields
+from sqlverdict.evals.settings import Settings
+from sqlverdict.evals.sources import Sources
+from sqlverdict.storage.log_reader import Record
+from sqlverdict.storage.strict_json import to_json
+
+_CONTENTS = {
+    "cases": "the cases",
+    "candidates": "the predictions",
+    "db": "the database",
+    "schema": "the schema",
+}
+
+
+def build_header(
+    suite: Suite, candidates: Sequence[str], origin: str | None, sources: Sources, settings: Settings
+) -> Record:
+    limits = sources.engine.limits if sources.engine else settings.limits
+    return {
+        "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        "suite": str(suite.path),
+        "cases": len(suite.cases),
+        "candidates": origin,
+        "db": sources.label,
+        "schema": sources.schema_path and str(sources.schema_path),
+        "dialect": settings.dialect,
+        "compare": rule_for(settings.compare).describe(),
+        "search": settings.search,
+        "seed": settings.seed,
+        "limits": asdict(limits),
+        "versions": {"sqlverdict": version("sqlverdict"), "sqlglot": version("sqlglot"), **sources.versions},
+        "digests": {
+            "cases": _digest(to_json(case_fields(case)).encode() for case in suite.cases),
+            "candidates": _digest(to_json(candidate).encode() for candidate in candidates),
+            "db": sources.label and _digest(_database_marks(sources)),
+            "schema": sources.schema_path and _digest([sources.schema_path.read_bytes()]),
+        },
+    }
+
+
+def changes(before: Record, now: Record) -> list[str]:
+    """Name what differs between two headers, of all that could change a verdict. Paths could not."""
+    digests = before.get("digests", {})
+    found = [name for key, name in _CONTENTS.items() if digests.get(key) != now["digests"][key]]
+    old = _settings(before)
+    for name, value in _settings(now).items():
+        if old.get(name) != value:
+            found.append(f"{name} (was {to_json(old.get(name))}, now {to_json(value)})")
+    return found
+
+
+def _settings(header: Record) -> Record:
+    rule = header.get("compare", {})
+    return {
+        "compare": rule,
+        **{key: header.get(key) for key in ("search", "seed", "dialect")},
+        **header.get("limits", {}),
+        "the version of sqlverdict": header.get("versions", {}).get("sqlverdict"),
+    }
+
+
+def _database_marks(sources: Sources) -> list[bytes]:
+    targets = dict.fromkeys(target for targets in sources.targets.values() for target in targets)
+    return file_marks(targets) or [to_json(sources.label).encode()]  # Of a server we know only the address.
+
+
+def _digest(parts: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(b"%d:%b" % (len(part), part))
+    return digest.hexdigest()

@@ -1,0 +1,34 @@
+"""How sure a measured rate is."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+
+_Z = NormalDist().inv_cdf(0.975)
+
+
+@dataclass(frozen=True, slots=True)
+class Rate:
+    passed: int
+    total: int
+
+    @property
+    def value(self) -> float:
+        return self.passed / self.total
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval, which stays honest for few cases and for rates near 0 or 1."""
+        passed, failed = self.passed, self.total - self.passed
+        centre = passed + _Z**2 / 2
+        spread = _Z * math.sqrt(passed * failed / self.total + _Z**2 / 4)
+        scale = self.total + _Z**2
+        return (centre - spread) / scale if passed else 0.0, (centre + spread) / scale if failed else 1.0
+
+    def to_dict(self) -> dict[str, object]:
+        return {
+            "rate": self.value,
+            "passed": self.passed,
+            "total": self.total,
+            "interval": list(self.interval),
+        }
