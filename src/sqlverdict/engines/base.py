@@ -138,7 +138,7 @@ class Engine(ABC):
         return min(seconds, _MAX_SECONDS)
 
     def _turn(self) -> AbstractContextManager[bool]:
-        """The right to use the connection. A thread's own unfinished stream ends, or it would wait for ever."""
+        """The right to use the connection. A thread ends its own open stream rather than wait for it."""
         paused = self._paused
         if paused and paused[0] == threading.get_ident():
             paused[1].close()

@@ -22,6 +22,7 @@ from sqlverdict.errors import (
 )
 from sqlverdict.limits import Limits
 from sqlverdict.schema import Schema
+from sqlverdict.schema.catalogs import read_catalog
 from sqlverdict.sql.query import Query
 
 # Connections to one file share an instance and must ask for the same configuration, so this is constant.
@@ -85,8 +86,6 @@ class _DuckDB(Engine):
             return duckdb_plan(lambda sql: connection.execute(sql).fetchall(), query.sql)
 
     def _read_schema(self) -> Schema:
-        from sqlverdict.schema.catalogs import read_catalog
-
         return read_catalog(self._all_rows, self.dialect)
 
     def _all_rows(self, sql: str) -> list[Row]:
@@ -236,7 +235,7 @@ class BorrowedDuckDBEngine(_DuckDB):
                 settings.execute(f"SET {setting} = false")
             except duckdb.InvalidInputException:
                 raise DatabaseUnavailableError(
-                    f"{self.label} has its settings locked with {setting} on, so a query could start a download"
+                    f"{self.label} is locked with {setting} on, so a query could start a download"
                 ) from None
             try:
                 yield

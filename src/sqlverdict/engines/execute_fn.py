@@ -18,6 +18,7 @@ from sqlverdict.engines.plans import duckdb_plan, postgres_plan, sqlite_plan
 from sqlverdict.errors import InputError, QueryError, QueryLimitError, RejectedSqlError, Rejection
 from sqlverdict.limits import Limits
 from sqlverdict.schema import Schema
+from sqlverdict.schema.catalogs import read_catalog, read_information_schema
 from sqlverdict.sql.dialects import DEFAULT_DIALECT, get_dialect
 from sqlverdict.sql.query import Query
 
@@ -91,8 +92,6 @@ class FunctionEngine(Engine):
         return Plan("\n".join(" ".join(str(value) for value in step if value is not None) for step in steps))
 
     def _read_schema(self) -> Schema:
-        from sqlverdict.schema.catalogs import read_catalog, read_information_schema
-
         read = read_information_schema if self._dialect_is_a_guess else read_catalog
         return read(self._all_rows, self.dialect)
 

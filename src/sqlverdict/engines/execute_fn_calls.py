@@ -38,7 +38,7 @@ class Caller:
         except Exception as error:
             if is_blocked:
                 raise DatabaseUnavailableError(
-                    f"execute_fn failed while an earlier query that timed out was still running: {translate(error)}"
+                    f"execute_fn failed while a timed-out query was still running: {translate(error)}"
                 ) from None
             raise translate(error) from None
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlverdict.engines.base import Plan, Row
 from sqlverdict.schema import Schema
+from sqlverdict.schema.lexer import flat_tokens
 from sqlverdict.sql.query import Query
 
 Run = Callable[[str], Sequence[Row]]
@@ -43,8 +44,6 @@ def sqlite_plan(steps: Sequence[Row], query: Query, schema: Schema) -> Plan:
 
 
 def _tables_by_alias(query: Query, schema: Schema) -> dict[str, list[str]]:
-    from sqlverdict.schema.lexer import flat_tokens
-
     meanings: dict[str, list[str]] = {}
     texts, seen = [query.sql], set()
     while texts:

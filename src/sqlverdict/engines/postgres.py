@@ -29,6 +29,7 @@ from sqlverdict.errors import (
 )
 from sqlverdict.limits import Limits
 from sqlverdict.schema import Schema
+from sqlverdict.schema.catalogs import read_catalog
 from sqlverdict.sql.query import Query
 
 _CONNECT_SECONDS = 10
@@ -85,8 +86,6 @@ class PostgresEngine(Engine):
         return postgres_plan(self._all_rows, query.sql)
 
     def _read_schema(self) -> Schema:
-        from sqlverdict.schema.catalogs import read_catalog
-
         return read_catalog(self._all_rows, self.dialect)
 
     def _all_rows(self, sql: str) -> list[Row]:

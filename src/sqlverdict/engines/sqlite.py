@@ -22,6 +22,7 @@ from sqlverdict.errors import (
 )
 from sqlverdict.limits import Limits
 from sqlverdict.schema import Schema
+from sqlverdict.schema.catalogs import read_catalog
 from sqlverdict.sql.query import Query
 
 _STEPS_BETWEEN_CLOCK_CHECKS = 5_000
@@ -103,8 +104,6 @@ class _SQLite(Engine):
         return sqlite_plan(steps, query, self._schema_in_turn())
 
     def _read_schema(self) -> Schema:
-        from sqlverdict.schema.catalogs import read_catalog
-
         return read_catalog(self._all_rows, self.dialect)
 
     def _all_rows(self, sql: str, prefix: str = "") -> list[Row]:

@@ -1,0 +1,48 @@
+"""Take facts from the DDL that an engine keeps. What cannot be read is left out, and spoils nothing else."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from sqlverdict.schema.definitions import read_element, read_query, read_unique_index
+from sqlverdict.schema.draft import Draft
+from sqlverdict.schema.lexer import DdlError, Reader
+
+Run = Callable[[str], Sequence[tuple[Any, ...]]]
+
+
+def add_constraints(table: Draft, create_table: str, dialect: str) -> None:
+    """Add keys, checks, collations and generated expressions to a table whose columns are known."""
+    written = Draft(table.name, table.namespace)
+    with suppress(DdlError):
+        reader = Reader(create_table, dialect)
+        reader.skip_to("(")
+        for item in reader.bracket().items():
+            with suppress(DdlError):
+                read_element(item, written, {})
+    table.keys += written.keys
+    table.foreign_keys += written.foreign_keys
+    table.checks += written.checks
+    by_name = {column.name: column for column in written.columns}
+    table.columns = [
+        replace(column, collation=found.collation, generated=found.generated)
+        if (found := by_name.get(column.name))
+        else column
+        for column in table.columns
+    ]
+
+
+def add_unique_index(table: Draft, create_index: str, dialect: str) -> None:
+    with suppress(DdlError):
+        reader = Reader(create_index, dialect)
+        if reader.take("CREATE UNIQUE"):
+            table.keys.append(read_unique_index(reader)[1])
+
+
+def query_of_view(definition: str | None, dialect: str) -> str | None:
+    """From CREATE VIEW, or from the bare query."""
+    with suppress(DdlError):
+        reader = Reader((definition or "").strip().rstrip(";"), dialect)
+        return read_query(reader) if reader.peek() == "CREATE" else reader.expression()
+    return None

@@ -1,0 +1,328 @@
+"""Read a schema from DDL text. Nothing in it is executed."""
+
+import re
+from dataclasses import replace
+
+from sqlverdict.errors import InputError
+from sqlverdict.schema.definitions import (
+    NamedType,
+    read_column,
+    read_element,
+    read_query,
+    read_type,
+    read_unique_index,
+    set_nullable,
+)
+from sqlverdict.schema.derived import columns_of_query, renamed
+from sqlverdict.schema.draft import Draft, assemble
+from sqlverdict.schema.lexer import DdlError, Reader, flat_tokens, statements
+from sqlverdict.schema.model import Column, Kind, Schema
+from sqlverdict.sql.dialects import dialect_name, quote_name
+
+_RELEVANT = re.compile(r"(?:CREATE|ALTER|DROP)\b|SET\s+search_path\b", re.IGNORECASE)
+_HOLDS_A_TABLE = re.compile(r"^\s*CREATE\s+TABLE\b", re.IGNORECASE | re.MULTILINE)
+_OBJECTS = frozenset({"TABLE", "VIEW", "TYPE", "DOMAIN", "INDEX", "SEARCH_PATH"})
+_OTHER_OBJECTS = frozenset(
+    """FUNCTION PROCEDURE PROC TRIGGER MACRO SEQUENCE SCHEMA DATABASE EXTENSION RULE POLICY PUBLICATION EVENT
+    STREAM TASK PRIVILEGES ROLE USER AGGREGATE OPERATOR STAGE PIPE ( ON AS""".split()
+)
+_DEFAULT_NAMESPACES = {
+    "postgres": "public",
+    "redshift": "public",
+    "snowflake": "PUBLIC",
+    "duckdb": "main",
+    "sqlite": "main",
+    "tsql": "dbo",
+}
+
+
+def read_ddl(text: str, dialect: str | None = None) -> Schema:
+    """The tables, views and constraints that a script or a dump defines. Other statements are skipped."""
+    if not isinstance(text, str):
+        raise InputError(f"DDL must be a string, not {type(text).__name__}")
+    script = _Script(dialect_name(dialect))
+    for start, end in statements(text, script.dialect):
+        try:
+            if _RELEVANT.match(text, start):
+                script.apply(text[start:end])
+            elif end == len(text) and _HOLDS_A_TABLE.search(text, start):
+                Reader(text[start:], script.dialect)  # an unclosed quote here would hide that table
+        except DdlError as error:
+            opening = " ".join(text[start : start + 200].partition("(")[0].split())[:60]
+            raise InputError(
+                f"cannot read `{opening}` as {script.dialect}: {error}", line=text.count("\n", 0, start) + 1
+            ) from None
+    if not script.tables:
+        raise InputError("the schema defines no table: expected CREATE TABLE statements")
+    return script.schema()
+
+
+class _Script:
+    """What the statements so far have defined."""
+
+    def __init__(self, dialect: str) -> None:
+        self.dialect = dialect
+        self.tables: list[Draft] = []
+        self._types: dict[tuple[str | None, str], NamedType] = {}
+        self._indexes: dict[str, tuple[Draft, object]] = {}
+        self._view_columns: dict[int, list[str]] = {}
+        self._default = _DEFAULT_NAMESPACES.get(dialect)
+        self._path: list[str] = []
+
+    def apply(self, statement: str) -> None:
+        words = []
+        for token in flat_tokens(statement, self.dialect):
+            words.append(token.word)
+            if token.word in _OBJECTS or token.word in _OTHER_OBJECTS:
+                break
+        if words[-1] not in _OBJECTS:
+            return
+        reader = Reader(statement, self.dialect)
+        reader.position = len(words)
+        reader.take("CONCURRENTLY")
+        keeps_existing = reader.take("IF NOT EXISTS")
+        reader.take("IF EXISTS")
+        match words[0], words[-1]:
+            case "CREATE", "TABLE" | "VIEW" if reader.peek() != "FUNCTION" or reader.peek(1) == "(":
+                self._create(reader, words, keeps_existing)
+            case "CREATE", "INDEX" if "UNIQUE" in words:
+                self._create_index(reader)
+            case "CREATE", "TYPE" | "DOMAIN":
+                self._create_type(reader)
+            case "ALTER", "TABLE":
+                self._alter_table(reader)
+            case "ALTER", "TYPE":
+                self._add_label(reader)
+            case "DROP", "TABLE" | "VIEW":
+                dropped = [self._find(*item.qualified_name()) for item in reader.items()]
+                self.tables = [table for table in self.tables if not any(table is each for each in dropped)]
+            case "DROP", "INDEX":
+                if index := self._indexes.pop(reader.qualified_name()[1].lower(), None):
+                    index[0].keys = [key for key in index[0].keys if key is not index[1]]
+            case "SET", _:
+                reader.next()
+                names = (name.strip() for item in reader.items() for name in item.next().name.split(","))
+                self._path = [
+                    name for name in names if name.lower() not in ("", "$user", "default", "pg_catalog")
+                ]
+
+    def schema(self) -> Schema:
+        # In SQLite a view may come before the tables and views that it reads.
+        while waiting := [table for table in self.tables if table.view and not table.columns]:
+            for view in waiting:
+                view.columns = self._columns_of(view.view or "", self._view_columns[id(view)])
+            if not any(view.columns for view in waiting):
+                break
+        namespaces = list(dict.fromkeys(table.namespace for table in self.tables))
+        if namespaces == [None]:
+            return assemble(self.tables, self.dialect)
+        for table in self.tables:
+            table.namespace = table.namespace or self._default
+        # The reader's search path is not known. A bare name most likely means the table that has it.
+        path = [self._default, *self._path, *namespaces]
+        used = {table.namespace for table in self.tables}
+        return assemble(
+            self.tables, self.dialect, dict.fromkeys(name for name in path if name and name in used)
+        )
+
+    def _find(self, namespace: str | None, name: str, *, exactly: bool = False) -> Draft | None:
+        named = [table for table in self.tables if table.name.lower() == name.lower()]
+        if exactly and self.dialect in ("postgres", "snowflake", "oracle"):
+            named = [table for table in named if table.name == name]
+        named.sort(key=lambda table: table.name != name)
+        for place in [namespace] if namespace or exactly else [*self._path, None]:
+            for table in named:
+                if (table.namespace or self._default or "").lower() == (place or self._default or "").lower():
+                    return table
+        return named[0] if len(named) == 1 and not namespace and not exactly else None
+
+    def _create(self, reader: Reader, words: list[str], keeps_existing: bool) -> None:
+        namespace, name = reader.qualified_name()
+        if self.dialect == "sqlite" and name.lower().startswith("sqlite_"):
+            return
+        table = Draft(name, namespace or next(iter(self._path), None))
+        existing = self._find(table.namespace, name, exactly=True)
+        if existing and keeps_existing:
+            return
+        if words[-1] == "VIEW":
+            names = [item.name() for item in reader.bracket().items()] if reader.peek() == "(" else []
+            table.view, self._view_columns[id(table)] = read_query(reader), names
+            table.columns = self._columns_of(table.view, names)
+        elif "VIRTUAL" in words:
+            table.columns = _virtual_columns(reader)
+        else:
+            self._read_table(reader, table)
+        # A second definition wins, as after DROP or with OR REPLACE.
+        self.tables = [*(each for each in self.tables if each is not existing), table]
+
+    def _read_table(self, reader: Reader, table: Draft) -> None:
+        if reader.take_any("PARTITION OF", "LIKE", "CLONE"):
+            source = self._source(reader)
+            table.columns, table.checks = list(source.columns), list(source.checks)
+            table.keys = list(source.keys)
+            return
+        if reader.take("ON CLUSTER"):
+            reader.next()
+        has_brackets = reader.peek() == "("
+        items = reader.bracket().items() if has_brackets else []
+        after_columns = reader.position
+        is_from_query = reader.skip_to("AS") and reader.tokens[reader.position - 1].word != "STORED"
+        if not has_brackets or (is_from_query and all(len(item.tokens) == 1 for item in items)):
+            table.columns = self._columns_of(read_query(reader), [item.name() for item in items])
+            if not table.columns:
+                raise DdlError("the columns of its query cannot be told")
+            return
+        reader.position = after_columns
+        if reader.take("INHERITS"):
+            for parent in map(self._source, reader.bracket().items()):
+                table.columns += [each for each in parent.columns if table.position(each.name) is None]
+                table.checks += parent.checks
+        inherited = len(table.columns)
+        for item in items:
+            if self.dialect != "sqlite" and item.take("LIKE"):
+                source = self._source(item)
+                table.columns += source.columns
+                including = {token.word for token in item.tokens[item.position :]}
+                table.keys += source.keys if including & {"ALL", "INDEXES"} else []
+                table.checks += source.checks if including & {"ALL", "CONSTRAINTS"} else []
+            else:
+                read_element(item, table, self._types)
+        if reader.skip_to("PARTITIONED") and reader.take("PARTITIONED BY") and reader.peek() == "(":
+            for item in reader.bracket().items():  # Hive declares further columns here
+                if item.peek(1) not in (None, "(") and table.position(item.tokens[0].name) is None:
+                    read_element(item, table, self._types)
+        columns = {column.name: column for column in table.columns}
+        if len(columns) < len(table.columns) and not inherited:
+            raise DdlError("two columns have the same name")
+        table.columns = list(columns.values())
+        self._check(table)
+
+    def _check(self, table: Draft) -> None:
+        if not table.columns and self.dialect != "postgres":
+            raise DdlError("it has no columns")
+        named = [part.column for key in table.keys for part in key.parts if part.column is not None]
+        for name in (*named, *(name for key in table.foreign_keys for name in key.columns)):
+            if table.position(name) is None:
+                raise DdlError(f"a key names {name}, which is not one of its columns")
+
+    def _source(self, reader: Reader) -> Draft:
+        namespace, name = reader.qualified_name()
+        if table := self._find(namespace, name):
+            return table
+        raise DdlError(f"{name} is not defined before it")
+
+    def _columns_of(self, sql: str, names: list[str]) -> list[Column]:
+        return renamed(columns_of_query(sql, self.dialect, self._find), names)
+
+    def _create_index(self, reader: Reader) -> None:
+        name = "" if reader.peek() == "ON" else reader.qualified_name()[1]
+        table_name, key = read_unique_index(reader)
+        if table := self._find(*table_name):
+            table.keys.append(key)
+            self._indexes[name.lower()] = table, key
+
+    def _create_type(self, reader: Reader) -> None:
+        start = reader.position
+        namespace, name = reader.qualified_name()
+        spelling = reader.source(start, reader.position)
+        reader.take_any("AS", "FROM")
+        if reader.peek() in (None, "(", "RANGE", "TABLE", "OBJECT"):
+            return
+        holder = Draft("")
+        read_column(reader, "VALUE", holder, self._types)
+        (base,) = holder.columns
+        quoted = quote_name("VALUE", self.dialect)
+        checks = tuple(check.replace(quoted, "VALUE") for check in holder.checks)
+        is_named_enum = self.dialect == "postgres" and base.type.upper().startswith("ENUM")
+        self._types[namespace and namespace.lower(), name.lower()] = NamedType(
+            spelling if is_named_enum else base.type,
+            base.kind,
+            base.enum,
+            base.nullable,
+            base.collation,
+            checks,
+        )
+
+    def _add_label(self, reader: Reader) -> None:
+        start = reader.position
+        reader.qualified_name()
+        old = read_type(reader.over(reader.tokens[start : reader.position]), self._types)
+        if not (old.enum and reader.take("ADD VALUE")):
+            return
+        reader.take("IF NOT EXISTS")
+        label, labels = reader.name(), list(old.enum)
+        position, is_after = len(labels), reader.take("AFTER")
+        if (is_after or reader.take("BEFORE")) and (neighbour := reader.name()) in labels:
+            position = labels.index(neighbour) + is_after
+        if label not in labels:
+            labels.insert(position, label)
+        for key, named in self._types.items():
+            if named.type == old.type:
+                self._types[key] = replace(named, enum=tuple(labels))
+        for table in self.tables:
+            table.columns = [
+                replace(each, enum=tuple(labels)) if each.type == old.type else each for each in table.columns
+            ]
+
+    def _alter_table(self, reader: Reader) -> None:
+        reader.take("ONLY")
+        if not (table := self._find(*reader.qualified_name())):
+            return  # pg_dump also says ALTER TABLE of sequences
+        reader.take_any("WITH CHECK", "WITH NOCHECK")
+        for action in reader.items():
+            if action.take("ADD"):
+                action.take("COLUMN")
+                if (
+                    action.take("IF NOT EXISTS")
+                    and table.position(action.over(action.tokens[action.position :]).name()) is not None
+                ):
+                    continue
+                for item in action.bracket().items() if action.peek() == "(" else [action]:
+                    read_element(item, table, self._types)
+            elif action.take("ALTER"):
+                action.take("COLUMN")
+                self._alter_column(action, action.name(), table)
+            elif action.take_any("MODIFY COLUMN", "MODIFY") and self.dialect == "mysql":
+                self._redefine(action, action.name(), table)
+            elif action.take_any("RENAME TO", "RENAME AS"):
+                self._rename_table(table, action.qualified_name()[1])
+            elif action.peek() in ("DROP", "RENAME", "CHANGE") and action.peek(1) not in ("INDEX", "KEY"):
+                # Following these wrongly would claim a key or a column that is gone.
+                if action.peek(1) == "CONSTRAINT" and (action.peek() == "RENAME" or action.peek(2) == "IF"):
+                    continue
+                raise DdlError(
+                    f"{action.peek()} in ALTER TABLE is not supported; give a dump of the final schema"
+                )
+        self._check(table)
+
+    def _alter_column(self, action: Reader, name: str, table: Draft) -> None:
+        if (is_required := action.take_any("SET NOT NULL", "ADD GENERATED")) or action.take("DROP NOT NULL"):
+            set_nullable(table, name, not is_required)
+        elif action.take_any("SET DATA TYPE", "TYPE") and (position := table.position(name)) is not None:
+            new = read_type(action, self._types)
+            table.columns[position] = replace(
+                table.columns[position], type=new.type, kind=new.kind, enum=new.enum
+            )
+
+    def _redefine(self, action: Reader, name: str, table: Draft) -> None:
+        if (position := table.position(name)) is not None:
+            read_column(action, table.columns[position].name, table, self._types)
+            table.columns[position] = table.columns.pop()
+
+    def _rename_table(self, table: Draft, name: str) -> None:
+        for child in self.tables:
+            child.foreign_keys = [
+                replace(key, parent=name) if self._find(key.parent_namespace, key.parent) is table else key
+                for key in child.foreign_keys
+            ]
+        table.name = name
+
+
+def _virtual_columns(reader: Reader) -> list[Column]:
+    """The arguments of SQLite's full-text and R-tree modules are columns, or options with an =."""
+    items = reader.bracket().items() if reader.skip_to("(") else []
+    return [
+        Column(name=item.name(), type="", kind=Kind.OTHER)
+        for item in items
+        if item.tokens[0].is_name and all(token.word != "=" for token in item.tokens)
+    ]
