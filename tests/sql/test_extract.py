@@ -58,7 +58,6 @@ REPLIES = [
     f"<thinking>I can't answer yet. {DRAFT}</thinking><answer>\n```sql\n@\n```\n</answer>",
     f"```sql\n{DRAFT}\n```\n<answer>@</answer>",
     f"I'd try\n```sql\n{DRAFT}\n```\nNo.\n</think>\n\n@",
-    f"<think>Perhaps {DRAFT}\n<answer>@</answer>",
     "SQLQuery: @",
     "SQL:\n@",
     "**Answer:** @",
@@ -73,6 +72,10 @@ REPLIES = [
     "Voici la requête :\n@\n\nElle renvoie les noms.",
     "Sorry, I cannot answer exactly, but this is close:\n```sql\n@\n```",
     "@<|im_end|>",
+    "@\n\nExplanation\nThe query filters rows.\nWHERE keeps some.",
+    "@\n\nThe query filters rows.\nWHERE age > 3 keeps some.",
+    "```sql\n@\n```\nResult:\n```sql\nname | from date\n```",
+    "```sql\n@\n```\nAnswer: Select few pets match",
 ]
 
 
@@ -102,6 +105,7 @@ def test_reads_a_json_field(wrapper, key):
         ("Use `SELECT a FROM t` here; `SELECT a` picks the column.", "SELECT a FROM t"),
         ("`SELECT `a b` FROM t`", "SELECT `a b` FROM t"),
         ("```SELECT 1```", "SELECT 1"),
+        ("[SQL]SELECT a FROM t[/SQL]", "SELECT a FROM t"),
         ("```SELECT\n  1\n```", "SELECT\n  1"),
         ("The query is SELECT a FROM t.", "SELECT a FROM t"),
         ("The query is SELECT a FROM t. It reads one table.", "SELECT a FROM t"),
@@ -115,6 +119,7 @@ def test_reads_a_json_field(wrapper, key):
         ("```sql\nSELECT $x$ ``` $x$\n```", "SELECT $x$ ``` $x$"),
         ("<sql>SELECT 1</sql><answer>There is one.</answer>", "SELECT 1"),
         (f"<think>{DRAFT}</think>SELECT 1", "SELECT 1"),
+        (f"<think>Perhaps {DRAFT}\n<answer>SELECT 1</answer>", "SELECT 1"),
         (
             "```sql\nSELECT a FROM t WHERE a > (SELECT AVG(a) FROM t)\n```\n"
             "The inner part:\n```sql\nSELECT AVG(a)\nFROM t\n```",

@@ -20,7 +20,7 @@ from sqlverdict.files.columns import (
     shown,
 )
 from sqlverdict.files.json_items import BLANK_LINE, Document, as_lines, parse_json
-from sqlverdict.files.text import decode, read_bytes
+from sqlverdict.files.text import decode, read_bytes, without_fence
 
 __all__ = ["Column", "Record", "Records", "ids_of", "read_records"]
 
@@ -59,8 +59,10 @@ class Record:
 class Records:
     """A file's records. Iterating skips the blank ones."""
 
-    columns: frozenset[str]
-    """The wanted columns that the file has."""
+    columns: dict[str, str]
+    """The wanted columns that the file has, each with the name that it has there."""
+    ignored: list[str]
+    """The names of the file's other columns."""
     with_blanks: list[Record]
     is_one_column: bool = False
     """In a table of one column, a blank row cannot be told from an empty value."""
@@ -84,10 +86,10 @@ def read_content(path: Path) -> Document | str | bytes:
     if suffix in (".xlsx", ".xlsm") or (data.startswith(b"PK\x03\x04") and b"xl/workbook" in data):
         return data
     text = decode(data, path)
-    if suffix in JSON_SUFFIXES:
-        return parse_json(text, path)
-    if suffix not in TABLE_SUFFIXES and re.match(r'\s*(?:\[\s*)?\{\s*"|\s*\[\s*"', text):
-        return parse_json(text, path)
+    if suffix in TABLE_SUFFIXES:
+        return without_fence(text)
+    if suffix in JSON_SUFFIXES or re.match(r'\s*(?:\[\s*)?\{\s*"|\s*\[\s*"', text):
+        return parse_json(without_fence(text), path)
     return text
 
 
@@ -131,12 +133,12 @@ def _from_table(rows: list[Row], path: Path, columns: Sequence[Column], unit: st
                 )
         _fill(record, found, header, cells)
         records.append(record)
-    return Records(frozenset(found), records, is_one_column=len(named) == 1)
+    return Records(*_names(found, header, header), records, is_one_column=len(named) == 1)
 
 
 def _from_json(document: Document, columns: Sequence[Column]) -> Records:
     path = document.path
-    items = unwrap(document, columns).items
+    items = _unwrap(document, columns).items
     keys: dict[str, None] = {}
     for item in items:
         if isinstance(item.value, dict):
@@ -157,10 +159,10 @@ def _from_json(document: Document, columns: Sequence[Column]) -> Records:
         records.append(record := Record(path, item.line, {}, is_blank=item.value is BLANK_LINE))
         if isinstance(item.value, dict):
             _fill(record, found, header, [item.value.get(key) for key in header])
-    return Records(frozenset(found), records)
+    return Records(*_names(found, header, all_keys), records)
 
 
-def unwrap(document: Document, columns: Sequence[Column]) -> Document:
+def _unwrap(document: Document, columns: Sequence[Column]) -> Document:
     """The list in a file such as {"data": [...]}. Any other lone object is itself the one record."""
     if document.shape != "object":
         return document
@@ -174,6 +176,14 @@ def unwrap(document: Document, columns: Sequence[Column]) -> Document:
         names = " and ".join(shown(item.key) for item in lists)
         raise InputError(f"{names} each hold records. Put one list in each file", path=document.path)
     return document.inside(lists[0]) if lists else as_lines(document)
+
+
+def _names(
+    found: dict[str, list[int]], header: Sequence[object], all_names: Sequence[object]
+) -> tuple[dict[str, str], list[str]]:
+    used = [header[position] for positions in found.values() for position in positions]
+    ignored = [str(name) for name in all_names if name not in used and not is_empty(name)]
+    return {name: str(header[positions[0]]) for name, positions in found.items()}, ignored
 
 
 def _fill(

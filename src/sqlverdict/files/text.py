@@ -76,6 +76,13 @@ def split_lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
+def without_fence(text: str) -> str:
+    """A data file copied from a chat, less the Markdown fence around it. Line numbers stay as they were."""
+    first, newline, rest = text.partition("\n")
+    body, _, last = rest.rstrip().rpartition("\n")
+    return f"{newline}{body}\n" if last == "```" and re.fullmatch(r"```\w*", first.strip()) else text
+
+
 def _wide_encoding(sample: bytes) -> str | None:
     """Unmarked UTF-16 or UTF-32, which shows in the NUL bytes that pad its ASCII characters."""
     if b"\0" not in sample:

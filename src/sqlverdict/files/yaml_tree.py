@@ -108,6 +108,8 @@ class _Builder:
                 return None
             if self.text[end.index : end.index + 20].lstrip(" ").startswith("#"):
                 self.tree.cut_at_hash.add(location)
+        if event.style == '"':  # JSON escapes an emoji as two halves, which the parser leaves apart
+            return str(event.value).encode("utf-16", "surrogatepass").decode("utf-16")
         return str(event.value)
 
     def _mapping(self, location: Location) -> dict[str, object]:

@@ -34,10 +34,10 @@ PREDICTION_COLUMNS = (
     ID,
     replace(QUESTION, fallbacks=()),  # here, a prompt is more than the question
     replace(DB_ID, fallbacks=("db_name", "database_id")),
-    # `sql` and `query` come last: in a copy of the cases with replies added, they hold the reference.
+    # Beside `sql`, a response is often the answer in words. Beside a response, `query` is the question.
     replace(
         CANDIDATE,
-        fallbacks=("predictions", "response", "reply", "completion", "output", "sql", "sql_query", "query"),
+        fallbacks=("predictions", "sql", "sql_query", "response", "reply", "completion", "output", "query"),
         required=True,
     ),
 )

@@ -1,18 +1,20 @@
 """Load predictions from any kind of file."""
 
+import re
 from os import PathLike
 from pathlib import Path
 
 from sqlverdict.cases import Suite
 from sqlverdict.errors import InputError
 from sqlverdict.evals.loaders import alignment
-from sqlverdict.evals.loaders.column_names import PREDICTION_COLUMNS
-from sqlverdict.files.columns import header_score, is_empty, shown
+from sqlverdict.evals.loaders.column_names import PREDICTION_COLUMNS, REFERENCE
+from sqlverdict.files.columns import header_score, is_empty, locate, shown
 from sqlverdict.files.json_items import BLANK_LINE, Document, Item
-from sqlverdict.files.records import TABLE_SUFFIXES, Record, ids_of, read_content, records_of
+from sqlverdict.files.records import TABLE_SUFFIXES, Record, Records, ids_of, read_content, records_of
 from sqlverdict.files.text import split_lines
 
 _BIRD_SEPARATOR = "----- bird -----"
+_SOUNDS_LIKE_A_PREDICTION = re.compile(r"pred|generat|output|response|reply|completion|answer|sql", re.I)
 _BEFORE_A_NAME = frozenset({"FROM", "JOIN", "AS", "BY", "SELECT", "="})
 
 
@@ -75,11 +77,31 @@ def _from_records(content: Document | str | bytes, path: Path, suite: Suite) -> 
     records = list(table)
     for record in records:
         record.values.update(_split_bird(record.text("prediction")))
+    _check_are_not_references(table, path, suite)
     if ids_of(records):
         return alignment.by_id(records, path, suite)
     return alignment.by_position(
         table.with_blanks, path, suite, blanks_may_be_spacing=not table.is_one_column
     )
+
+
+def _check_are_not_references(table: Records, path: Path, suite: Suite) -> None:
+    """In a copy of the cases with a column added, `sql` is the reference, and would score 100%."""
+    taken = table.columns.get("prediction", "")
+    rivals = [
+        name
+        for name in table.ignored
+        if _SOUNDS_LIKE_A_PREDICTION.search(name) and not locate([REFERENCE], [name])
+    ]
+    if rivals and locate([REFERENCE], [taken]):
+        references = {reference.strip() for case in suite.cases for reference in case.references}
+        given = {_prediction(record).strip() for record in table} - {""}
+        if given and given <= references:
+            raise InputError(
+                f"{shown(taken)} holds the references themselves, so the predictions may be in "
+                f"{shown(rivals[0])}. Rename the column of predictions to 'prediction'",
+                path=path,
+            )
 
 
 def _split_bird(value: object) -> dict[str, object]:

@@ -9,7 +9,7 @@ from sqlverdict.evals.loaders.case_records import cases_from_gold_lines, cases_f
 from sqlverdict.evals.loaders.column_names import CASE_COLUMNS
 from sqlverdict.files.json_items import Document
 from sqlverdict.files.records import read_content, records_of
-from sqlverdict.files.text import read_text
+from sqlverdict.files.text import read_text, without_fence
 
 _SUITE_SETTINGS = frozenset({"version", "db", "context", "questions", "tables"})
 
@@ -19,7 +19,7 @@ def load_suite(path: str | PathLike[str]) -> Suite:
     path = Path(path)
     suffix = path.suffix.lower()
     if suffix in (".yaml", ".yml"):
-        return _load_suite_format(read_text(path), path)
+        return _load_suite_format(without_fence(read_text(path)), path)
     content = read_content(path)
     if isinstance(content, Document) and _is_suite_format(content):
         # YAML reads JSON, but for tabs. In valid JSON they stand only between values.

@@ -33,8 +33,9 @@ _SQL_KEY = re.compile(r"(?:final|generated|corrected)?_?(?:sql|query|sql_?query|
 _LABEL = re.compile(r"(?:sql|query|answer)[*_ ]*+:[*_\s]*+\Z", re.IGNORECASE)
 _FINAL_LABEL = re.compile(r"\bfinal[ _](?:sql|query|answer)(?: query)?(?: is)?[*_: ]*+\s*+\Z", re.IGNORECASE)
 _FROM_FIRST = re.compile(r"from\b[^(]*?\bselect\b", re.IGNORECASE)
+_BEYOND_WORDS = re.compile(r"\bfrom\b|[\d(*']", re.IGNORECASE)
 _ARTICLE = re.compile(r"\b(?:an?|the|this|your) \Z", re.IGNORECASE)
-_OPENS_LINE = re.compile(r"(?:\n|[:\uff1a][*_]*+|>|\*/)[ \t]*+(?P<lead>[( \t]*+|\")\Z")
+_OPENS_LINE = re.compile(r"(?:\n|[:\uff1a][*_]*+|>|\*/|\[SQL\])[ \t]*+(?P<lead>[( \t]*+|\")\Z")
 _INSIDE_SQL = re.compile(
     r"(?:[()]|\b(?:union|all|except|intersect|exists|explain))\s*+\Z|\S\Z", re.IGNORECASE
 )
@@ -212,6 +213,8 @@ class Scan:
             start -= len(write.string) - write.start()
         end = max(statements.statement_end(text, start, self.dialect), word.end())
         sql = text[start:end].strip()
+        if word[0] == "Select" and not _BEYOND_WORDS.search(sql):
+            return end
         if in_sentence:
             is_mention = (
                 wording.has_english(sql.partition("\n")[0]) or " " not in sql or _ARTICLE.search(before)

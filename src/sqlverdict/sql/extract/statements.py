@@ -12,7 +12,9 @@ from sqlverdict.sql.query import Query
 REASONING_TAGS = "think|thinking|thought|reasoning|scratchpad"
 ANSWER_TAGS = "sql|sql_query|query|answer|final_answer|final_sql|solution"
 
-_MARKUP = rf"```+|^[ \t]*+~~~+|</?(?:{REASONING_TAGS}|{ANSWER_TAGS})>|<\|\w+\|>|</s>|\bSQL[ ]?Result:"
+_MARKUP = (
+    rf"```+|^[ \t]*+~~~+|</?(?:{REASONING_TAGS}|{ANSWER_TAGS})>|<\|\w+\|>|</s>|\[/SQL\]|\bSQL[ ]?Result:"
+)
 # A fence or a tag at the very end of a comment is the reply's, not the comment's.
 _LINE_COMMENT = r"--(?:(?!(?:```|</\w{1,20}>|<\|\w{1,20}\|>)[ \t\r]*+$)[^\n])*+"
 _TRAILING_COMMENT = re.compile(rf"[ \t]*+{_LINE_COMMENT}", re.MULTILINE)
@@ -38,7 +40,7 @@ def _tokens(dialect: str) -> re.Pattern[str]:
         | (?P<comment> {_LINE_COMMENT} | /\*.*?(?:\*/|\Z) )
         | '{one_line}*+' | '{any_lines}*+'(?!\w) | \\. | "[^"\n]*+" | `[^`\n]++`(?!``(?!`))
         | (?<![\w$])\$(?P<tag>[a-z_]*+)\$.*?(?:\$(?P=tag)\$|\Z)
-        | [()\n;] | \.(?=[ ]+\w)""",
+        | [()\n] | ;++ | \.(?=[ ]+\w)""",
         re.IGNORECASE | re.VERBOSE | re.DOTALL | re.MULTILINE,
     )
 
@@ -100,10 +102,13 @@ def statement_end(text: str, start: int, dialect: str) -> int:
     judged = start  # lines that start before this are known to belong
     for token in _tokens(dialect).finditer(text, start):
         tail = (tail + " " + text[position : token.start()]).rstrip()[-20:]
-        position, found = token.end(), token[0]
+        position, found = token.end(), token[0][-1]
         if token["markup"]:
             return token.start()
         if token["comment"]:
+            continue
+        if len(token[0]) > 1 and not token[0].startswith(";"):
+            tail += "_"  # something quoted
             continue
         if found == ".":
             rest = line_at(text, position).lstrip()
@@ -115,11 +120,12 @@ def statement_end(text: str, start: int, dialect: str) -> int:
                 if not _is_another_statement(text, position, judged):
                     comment = _TRAILING_COMMENT.match(text, position)
                     return comment.end() if comment else position
+                judged += len(line_at(text, judged))
             elif depth <= 0 and not _UNFINISHED.search(tail) and _prose_follows(text, judged):
                 return token.start()
         depth += (found == "(") - (found == ")")
         if found != "\n":
-            tail += found[-1]
+            tail += found
     return len(text)
 
 
@@ -176,4 +182,4 @@ def _prose_follows(text: str, start: int) -> bool:
     # A remark between two clauses spoils the query. Cutting there would leave a different, valid one.
     following = line_at(text, start + len(line) + 1)
     is_remark = wording.CLAUSE.match(following) and not wording.has_english(following)
-    return not is_remark or is_prose(following) or line.rstrip().endswith(":")
+    return not is_remark or is_prose(following) or following.endswith(".") or line.rstrip().endswith(":")

@@ -41,7 +41,7 @@ _QUOTED_OR_COMMENT = re.compile(r"""(?<!\w)'[^']*'|"[^"]*"|`[^`]*`|/\*.*?(?:\*/|
 _MARKDOWN = re.compile(
     r"#{1,6} |\*\*\w|[-*•] +(?:\*\*|[A-Z][a-z]+ [a-z]+ )|\d+[.)] +[A-Z*]|\|[^|]|\+--|---+$"
 )
-_LABEL = re.compile(r"[A-Z][\w ]{0,40}:(?:\s|\*|$)")
+_LABEL = re.compile(r"[A-Z][\w ]{0,40}:(?:\s|\*|$)|Explanation$|(?:Returns|Query|Note) [a-z]+ [a-z ]+$")
 _ENGLISH = re.compile(
     rf"""(?<![\w.])(?: (?:the|your|these|those)\s+(?!(?:from|as|on|where|join)\b)[a-z_]
     | (?:this|that|it|we|you|here|there|which|will|would|should|can|me|please|because|are|to)
@@ -93,14 +93,18 @@ def is_prose(line: str) -> bool:
     if keyword := KEYWORD.match(line):
         if not keyword[0].istitle():
             return False
-        return bool(_ENGLISH.search(line) or (line.endswith((".", "!", ":")) and not _OPERATOR.search(line)))
+        return bool(
+            _ENGLISH.search(line) or (line.endswith((".", "!", "?", ":")) and not _OPERATOR.search(line))
+        )
     if _ENGLISH.search(line):
         return line[0].isupper() or not _OPERATOR.search(line)
     return line.endswith((".", "!", "?", ":", ".)")) and bool(_SENTENCE.fullmatch(line)) and "=" not in line
 
 
 def is_code(line: str) -> bool:
-    return not is_prose(line) and not has_english(line) and bool(_CODE.search(_bare(line)))
+    if is_prose(line) or has_english(line) or " | " in line:  # bars draw a table of results
+        return False
+    return bool(_CODE.search(_bare(line)))
 
 
 def is_refusal(text: str) -> bool:
