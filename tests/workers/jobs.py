@@ -30,6 +30,10 @@ def act(job):
         case ("allocate", megabytes):
             enter_phase("allocating", 600)
             return len(bytes(megabytes * 2**20))
+        case ("two phases", megabytes):
+            first = bytes(megabytes * 2**20)
+            enter_phase("second", 600)
+            return len(first) + len(bytes(megabytes * 2**20))
         case ("keep", megabytes):
             with outside_the_cap():
                 _kept.append(bytes(megabytes * 2**20))

@@ -86,6 +86,10 @@ def test_memory_is_capped_beyond_what_is_kept_outside_the_cap():
         assert pool.submit(1).result() == 1
 
 
+def test_a_phase_does_not_pay_for_what_an_earlier_one_holds(pool):
+    assert pool.submit(("two phases", 70)).result() == 140 * 2**20
+
+
 def test_a_phase_moves_the_deadline():
     with WorkerPool(act, size=1, limits=Limits(timeout_seconds=0.01)) as pool:
         assert not isinstance(pool.submit(("extend", 1.4)).result(), JobFailure)

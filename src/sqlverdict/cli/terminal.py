@@ -47,7 +47,12 @@ def say_wrapped(text: str, style: str | None = None) -> None:
 
 def draw(renderable: RenderableType) -> None:
     """Print a table or the like. Its cells must already be `printable`."""
-    console().print(renderable)
+    from rich.text import Text
+
+    for segments in console().render_lines(renderable, pad=False):
+        line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+        line.rstrip()  # Padding would pile up in logs, and wrap when a window narrows.
+        console().print(line, soft_wrap=True)
 
 
 def say_json(value: Any) -> None:

@@ -16,7 +16,7 @@ from typing import IO, Any
 from sqlverdict.workers.channel import BETWEEN_JOBS, END_OF_BATCH, READY, open_board, receive, send
 from sqlverdict.workers.failure import JobFailure
 from sqlverdict.workers.memory import cap_memory
-from sqlverdict.workers.phase import enter_phase, read_phase, report_phases_to
+from sqlverdict.workers.phase import enter_phase, read_phase, report_phases_to, write_phase
 
 # After this long the rest of a batch goes back, so that slow jobs spread over all workers.
 _BATCH_SECONDS = 0.05
@@ -35,7 +35,7 @@ def main() -> None:
     board = open_board(board_handle)
     report_phases_to(board)
     cap_memory(memory_mb)
-    enter_phase(BETWEEN_JOBS, math.inf)
+    write_phase(board, BETWEEN_JOBS, math.inf)
     replies.write(READY)
     replies.flush()
 
@@ -44,7 +44,7 @@ def main() -> None:
         hand_back_at = time.monotonic() + _BATCH_SECONDS
         for job in batch:
             reply = _run(function, job, seconds, board)
-            enter_phase(BETWEEN_JOBS, math.inf)
+            write_phase(board, BETWEEN_JOBS, math.inf)
             # Sent before the next job starts: if this process dies, the first unanswered job was running.
             send(replies, reply)
             if time.monotonic() > hand_back_at:

@@ -33,7 +33,7 @@ class JobFailure:
         return cls(
             cause=Cause.EXCEPTION,
             phase=phase,
-            message=f"raised {type(error).__name__}: {error}",
+            message=f"raised {type(error).__name__}: {error}".removesuffix(": "),
             traceback="".join(traceback.format_exception(error)),
         )
 

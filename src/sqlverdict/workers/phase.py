@@ -5,6 +5,8 @@ import struct
 import time
 from typing import NamedTuple
 
+from sqlverdict.workers.memory import renew_allowance
+
 GRACE_SECONDS = 1.0
 """Lets an engine's own time limit act first: it gives a better message and keeps the worker alive."""
 
@@ -25,9 +27,10 @@ _board: mmap.mmap | None = None
 def enter_phase(name: str, seconds: float) -> None:
     """Record what the job does next, and have it killed if that takes over `seconds` and a short grace.
 
-    Does nothing outside a worker.
+    Each phase also has the whole memory cap to itself. Does nothing outside a worker.
     """
     if _board is not None:
+        renew_allowance()
         write_phase(_board, name, seconds)
 
 

@@ -34,9 +34,9 @@ class WorkerPool(Generic[Job, Result]):
     """Runs `function(job)` in processes that start on first need. Threads may share the pool.
 
     Each worker unpickles `function` once, so a callable object can keep connections between jobs.
-    A job has `limits.timeout_seconds` unless it calls `enter_phase`. One that is killed, dies or raises
-    has a JobFailure for its result. Jobs must be safe to repeat: a crash may be the work of an earlier
-    job or of the system, so it counts only if it happens again in a new worker.
+    A job has the time and memory of `limits`, until it calls `enter_phase`. One that is killed, dies or
+    raises has a JobFailure for its result. Jobs must be safe to repeat: a crash may be the work of an
+    earlier job or of the system, so it counts only if it happens again in a new worker.
     """
 
     def __init__(

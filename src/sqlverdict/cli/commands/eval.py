@@ -68,7 +68,7 @@ def evaluate(
     ] = DEFAULT_LIMITS.timeout_seconds,
     max_rows: Annotated[int, Option(metavar="N", help="Row limit of one result.")] = DEFAULT_LIMITS.max_rows,
     memory_mb: Annotated[
-        int, Option(metavar="N", help="Memory limit of one worker.")
+        int, Option(metavar="N", help="Memory limit of one query.")
     ] = DEFAULT_LIMITS.memory_mb,
     out: Annotated[
         Path | None, Option(metavar="RUN", help="The run log. Default: a new file in .sqlverdict/runs/.")

@@ -11,7 +11,7 @@ from sqlverdict.cli.terminal import say_json
 
 def show(
     path: Annotated[Path, Argument(metavar="RUN", help="A run log.")],
-    case: Annotated[str | None, Argument(metavar="[CASE]", help="The id of a case to explain.")] = None,
+    case: Annotated[str | None, Argument(metavar="CASE", help="The id of a case to explain.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Sum up a run, or explain one of its cases."""

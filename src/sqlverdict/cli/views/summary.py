@@ -13,6 +13,7 @@ from sqlverdict.evals.summary import Summary, Tally
 _NOT_MEASURED = "not measured"
 _MAX_GROUPS = 25
 _MAX_REASONS = 5
+_MAX_IDS = 3
 _REASON_HEADINGS = {
     Outcome.UNDECIDED: "Undecided: counted as not passed, and tried again by --resume",
     Outcome.BROKEN: "Broken: left out of every rate",
@@ -34,7 +35,7 @@ def print_summary(summary: Summary, *, in_full: bool) -> None:
     _print_groups("category", summary.by_category, None if in_full else _MAX_GROUPS)
     _print_groups("database", summary.by_database, None if in_full else _MAX_GROUPS)
     for outcome, groups in summary.reasons.items():
-        _print_reasons(_REASON_HEADINGS[outcome], groups, _MAX_REASONS)
+        _print_reasons(_REASON_HEADINGS[outcome], groups, in_full)
 
 
 def print_scores(tally: Tally) -> None:
@@ -74,17 +75,19 @@ def _print_groups(kind: str, groups: dict[str, Tally], limit: int | None) -> Non
     draw(table)
 
 
-def _print_reasons(title: str, groups: dict[str, list[str]], limit: int) -> None:
+def _print_reasons(title: str, groups: dict[str, list[str]], in_full: bool) -> None:
     if not groups:
         return
     table = plain_table("><")
-    for reason, ids in list(groups.items())[:limit]:
-        examples = ", ".join([*(one_line(id, 30) for id in ids[:3]), *(["..."] if len(ids) > 3 else [])])
+    shown = list(groups.items())[: None if in_full else _MAX_REASONS]
+    for reason, ids in shown:
+        names = ids if in_full or len(ids) <= _MAX_IDS else [*ids[:_MAX_IDS], "..."]
+        listed = ", ".join(map(one_line, names))
         table.add_row(
-            counted(len(ids), "case"), Text.assemble(one_line(reason, 400), (f" ({examples})", "dim"))
+            counted(len(ids), "case"), Text.assemble(one_line(reason, 400), (f" ({listed})", "dim"))
         )
-    if others := sum(len(ids) for ids in list(groups.values())[limit:]):
-        table.add_row(counted(others, "case"), "other reasons")
+    if others := sum(map(len, list(groups.values())[len(shown) :])):
+        table.add_row(counted(others, "case"), "Other reasons.")
     heading(title)
     draw(table)
 
