@@ -4,6 +4,7 @@ import threading
 from abc import abstractmethod
 from collections.abc import Generator, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -23,6 +24,7 @@ from sqlverdict.errors import (
 from sqlverdict.limits import Limits
 from sqlverdict.schema import Schema
 from sqlverdict.schema.catalogs import read_catalog
+from sqlverdict.sql.dialects import quote_name, quote_text
 from sqlverdict.sql.query import Query
 
 # Connections to one file share an instance and must ask for the same configuration, so this is constant.
@@ -45,11 +47,17 @@ def open_duckdb(path: Path, label: str, limits: Limits) -> Engine:
     try:
         return DuckDBEngine(path, label, limits)
     except _OpenElsewhereError:
-        for read_only in (False, True):
+        for share in (duckdb.connect, partial(duckdb.connect, read_only=True), _attach):
             with suppress(duckdb.Error):
-                connection = duckdb.connect(path, read_only=read_only)
-                return BorrowedDuckDBEngine(connection, limits, shared_file=label)
+                return BorrowedDuckDBEngine(share(path), limits, shared_file=label)
         raise
+
+
+def _attach(path: Path) -> Connection:
+    """An instance of our own. DuckDB allows that beside one that only reads."""
+    connection = duckdb.connect(config=dict(_CONFIG))
+    name = quote_name(path.name.partition(".")[0] or "shared", "duckdb")
+    return connection.execute(f"ATTACH {quote_text(str(path), 'duckdb')} AS {name} (READ_ONLY); USE {name}")
 
 
 class _OpenElsewhereError(DatabaseUnavailableError):
@@ -164,9 +172,9 @@ class DuckDBEngine(_DuckDB):
                 if connection.execute("SELECT current_setting('lock_configuration')").fetchall() != [(True,)]:
                     connection.execute(_LOCK_DOWN.format(megabytes=megabytes))
         except duckdb.Error as error:
-            if "different configuration" in str(error):
+            if "different configuration" in str(error) or "file handle conflict" in str(error):
                 raise _OpenElsewhereError(
-                    f"{self.label} is open in this process with settings of its own: "
+                    f"{self.label} is open for writing in this process, in a way that cannot be shared: "
                     "pass that connection instead of the path, or close it"
                 ) from None
             if "lock on file" in str(error):

@@ -8,7 +8,7 @@ from sqlverdict.engines.passwords import redact
 from sqlverdict.errors import DatabaseUnavailableError, QueryError, QueryLimitError, SqlVerdictError
 
 _UNAVAILABLE_TYPE = re.compile(
-    r"Connect|Disconnect|Unavailable|Transport|Authenticat|TooManyRequests|PoolTimeout|PoolClosed|Shutdown"
+    r"Connect(?:ion|Error|Timeout)|Disconnect|Unavailable|Transport|Authenticat|TooManyRequests|PoolTimeout|PoolClosed|Shutdown"
     r"|PendingRollback|^FatalException$|^InterfaceError$|^SSLError$"
 )
 _UNAVAILABLE_TEXT = re.compile(

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from sqlverdict.errors import InputError
+from sqlverdict.schema.alterations import drop_column, drop_constraint, rename_column, rename_table
 from sqlverdict.schema.definitions import (
     NamedType,
     read_column,
@@ -64,8 +65,7 @@ class _Script:
         self.dialect = dialect
         self.tables: list[Draft] = []
         self._types: dict[tuple[str | None, str], NamedType] = {}
-        self._indexes: dict[str, tuple[Draft, object]] = {}
-        self._view_columns: dict[int, list[str]] = {}
+        self._view_columns: dict[Draft, list[str]] = {}
         self._default = _DEFAULT_NAMESPACES.get(dialect)
         self._path: list[str] = []
 
@@ -95,10 +95,12 @@ class _Script:
                 self._add_label(reader)
             case "DROP", "TABLE" | "VIEW":
                 dropped = [self._find(*item.qualified_name()) for item in reader.items()]
-                self.tables = [table for table in self.tables if not any(table is each for each in dropped)]
+                self.tables = [table for table in self.tables if table not in dropped]
             case "DROP", "INDEX":
-                if index := self._indexes.pop(reader.qualified_name()[1].lower(), None):
-                    index[0].keys = [key for key in index[0].keys if key is not index[1]]
+                for name in [item.qualified_name()[1].lower() for item in reader.items()]:
+                    for table in self.tables:
+                        if name in table.named:
+                            drop_constraint(table, name, self.dialect)
             case "SET", _:
                 reader.next()
                 names = (name.strip() for item in reader.items() for name in item.next().name.split(","))
@@ -108,11 +110,15 @@ class _Script:
 
     def schema(self) -> Schema:
         # In SQLite a view may come before the tables and views that it reads.
-        while waiting := [table for table in self.tables if table.view and not table.columns]:
+        waiting = [table for table in self.tables if table.view and not table.columns]
+        while waiting:
             for view in waiting:
-                view.columns = self._columns_of(view.view or "", self._view_columns[id(view)])
+                view.columns = self._columns_of(view.view or "", self._view_columns[view])
             if not any(view.columns for view in waiting):
                 break
+            waiting = [view for view in waiting if not view.columns]
+        for view in waiting:
+            view.columns = renamed([], self._view_columns[view])
         namespaces = list(dict.fromkeys(table.namespace for table in self.tables))
         if namespaces == [None]:
             return assemble(self.tables, self.dialect)
@@ -146,7 +152,7 @@ class _Script:
             return
         if words[-1] == "VIEW":
             names = [item.name() for item in reader.bracket().items()] if reader.peek() == "(" else []
-            table.view, self._view_columns[id(table)] = read_query(reader), names
+            table.view, self._view_columns[table] = read_query(reader), names
             table.columns = self._columns_of(table.view, names)
         elif "VIRTUAL" in words:
             table.columns = _virtual_columns(reader)
@@ -177,6 +183,7 @@ class _Script:
             for parent in map(self._source, reader.bracket().items()):
                 table.columns += [each for each in parent.columns if table.position(each.name) is None]
                 table.checks += parent.checks
+                parent.has_heirs = True
         inherited = len(table.columns)
         for item in items:
             if self.dialect != "sqlite" and item.take("LIKE"):
@@ -212,14 +219,15 @@ class _Script:
         raise DdlError(f"{name} is not defined before it")
 
     def _columns_of(self, sql: str, names: list[str]) -> list[Column]:
-        return renamed(columns_of_query(sql, self.dialect, self._find), names)
+        columns = columns_of_query(sql, self.dialect, self._find)
+        return renamed(columns, names) if columns else []
 
     def _create_index(self, reader: Reader) -> None:
         name = "" if reader.peek() == "ON" else reader.qualified_name()[1]
         table_name, key = read_unique_index(reader)
         if table := self._find(*table_name):
             table.keys.append(key)
-            self._indexes[name.lower()] = table, key
+            table.named[name.lower()] = key
 
     def _create_type(self, reader: Reader) -> None:
         start = reader.position
@@ -284,16 +292,42 @@ class _Script:
                 self._alter_column(action, action.name(), table)
             elif action.take_any("MODIFY COLUMN", "MODIFY") and self.dialect == "mysql":
                 self._redefine(action, action.name(), table)
-            elif action.take_any("RENAME TO", "RENAME AS"):
-                self._rename_table(table, action.qualified_name()[1])
-            elif action.peek() in ("DROP", "RENAME", "CHANGE") and action.peek(1) not in ("INDEX", "KEY"):
-                # Following these wrongly would claim a key or a column that is gone.
-                if action.peek(1) == "CONSTRAINT" and (action.peek() == "RENAME" or action.peek(2) == "IF"):
-                    continue
-                raise DdlError(
-                    f"{action.peek()} in ALTER TABLE is not supported; give a dump of the final schema"
-                )
+            elif action.take_any("CHANGE COLUMN", "CHANGE") and self.dialect == "mysql":
+                old, new = action.name(), action.name()
+                rename_column(table, old, new, self.tables, self.dialect)
+                self._redefine(action, new, table)
+            elif action.take("RENAME"):
+                self._rename(action, table)
+            elif action.take("DROP"):
+                self._drop(action, table)
         self._check(table)
+
+    def _rename(self, action: Reader, table: Draft) -> None:
+        if action.take_any("TO", "AS"):
+            rename_table(table, action.qualified_name()[1], self.tables)
+            return
+        is_constraint = action.peek(2) == "TO" and action.take_any("CONSTRAINT", "INDEX", "KEY")
+        action.take("COLUMN")
+        old, _, new = action.name(), action.take("TO"), action.name()
+        if not is_constraint:
+            rename_column(table, old, new, self.tables, self.dialect)
+        elif old.lower() in table.named:
+            table.named[new.lower()] = table.named.pop(old.lower())
+
+    def _drop(self, action: Reader, table: Draft) -> None:
+        if action.take("PRIMARY KEY"):
+            table.keys = [key for key in table.keys if not key.is_primary]
+        elif action.take_any("CONSTRAINT", "FOREIGN KEY", "CHECK"):
+            is_optional, name = action.take("IF EXISTS"), action.name()
+            # Going on would claim a constraint that is gone.
+            if not drop_constraint(table, name, self.dialect) and not is_optional:
+                raise DdlError(f"cannot tell which constraint {name} is")
+        elif self.dialect == "mysql" and action.take_any("INDEX", "KEY"):
+            drop_constraint(table, action.name(), self.dialect)
+        else:
+            action.take("COLUMN")
+            action.take("IF EXISTS")
+            drop_column(table, action.name(), self.dialect)
 
     def _alter_column(self, action: Reader, name: str, table: Draft) -> None:
         if (is_required := action.take_any("SET NOT NULL", "ADD GENERATED")) or action.take("DROP NOT NULL"):
@@ -308,14 +342,6 @@ class _Script:
         if (position := table.position(name)) is not None:
             read_column(action, table.columns[position].name, table, self._types)
             table.columns[position] = table.columns.pop()
-
-    def _rename_table(self, table: Draft, name: str) -> None:
-        for child in self.tables:
-            child.foreign_keys = [
-                replace(key, parent=name) if self._find(key.parent_namespace, key.parent) is table else key
-                for key in child.foreign_keys
-            ]
-        table.name = name
 
 
 def _virtual_columns(reader: Reader) -> list[Column]:

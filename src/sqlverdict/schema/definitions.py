@@ -150,8 +150,6 @@ def read_constraints(reader: Reader, table: Draft) -> None:
     while not reader.done:
         if reader.take("NOT NULL"):
             set_nullable(table, reader.name(), False)
-        elif reader.take("EXCLUDE"):
-            return
         elif not _read_constraint(reader, table, None):
             reader.next()
 
@@ -164,13 +162,22 @@ def set_nullable(table: Draft, name: str, nullable: bool) -> None:
 def _read_constraint(reader: Reader, table: Draft, column: str | None) -> bool:
     """One constraint of a column, or of the table. False if none starts here."""
     if reader.take("CONSTRAINT"):
-        if reader.peek() not in ("PRIMARY", "UNIQUE", "FOREIGN", "CHECK", None):
-            reader.name()
+        name = "" if reader.peek() in ("PRIMARY", "UNIQUE", "FOREIGN", "CHECK", None) else reader.name()
+        found = Draft(table.name, table.namespace)
+        if reader.peek() != "CONSTRAINT":
+            _read_constraint(reader, found, column)
+        table.keys += found.keys
+        table.foreign_keys += found.foreign_keys
+        table.checks += found.checks
+        table.named[name.lower()] = next(iter(found.constraints), "")
     elif reader.take("CHECK"):
         reader.take("NOT FOR REPLICATION")
         table.checks.append(reader.bracket().expression())
     elif (is_primary := reader.take("PRIMARY KEY")) or reader.take("UNIQUE"):
         nulls_are_equal = reader.take("NULLS NOT DISTINCT")
+        name = None
+        if column is None and reader.take_any("KEY", "INDEX") and reader.peek() != "(":
+            name = reader.name()  # MySQL's way to name one
         if column is not None:
             key = Key.of([column], reader.dialect)
         elif reader.skip_to("("):
@@ -180,6 +187,8 @@ def _read_constraint(reader: Reader, table: Draft, column: str | None) -> bool:
         else:
             raise DdlError("a key names no columns")
         table.keys.append(replace(key, is_primary=is_primary, nulls_are_equal=nulls_are_equal))
+        if name:
+            table.named[name.lower()] = table.keys[-1]
     elif column is None and reader.take("FOREIGN KEY"):
         reader.skip_to("(")
         columns = _names(reader.bracket())

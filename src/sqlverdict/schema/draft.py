@@ -28,7 +28,11 @@ class Key:
         return cls(tuple(KeyPart(quote_name(name, dialect), name) for name in columns), is_primary)
 
 
-@dataclass
+Constraint = Key | ForeignKey | str
+"""A string is the condition of a CHECK."""
+
+
+@dataclass(eq=False)
 class Draft:
     """A table whose keys may still misspell or leave out names."""
 
@@ -39,6 +43,14 @@ class Draft:
     foreign_keys: list[ForeignKey] = field(default_factory=list)
     checks: list[str] = field(default_factory=list)
     view: str | None = None
+    named: dict[str, Constraint] = field(default_factory=dict)
+    """The constraints and unique indexes that were given a name, under it in lower case."""
+    has_heirs: bool = False
+    """A query on such a table also sees the rows of those that inherit, which its keys do not cover."""
+
+    @property
+    def constraints(self) -> list[Constraint]:
+        return [*self.keys, *self.foreign_keys, *self.checks]
 
     def position(self, name: str) -> int | None:
         names = [column.name for column in self.columns]
@@ -51,6 +63,8 @@ def assemble(drafts: Sequence[Draft], dialect: str, search_path: Iterable[str] =
     unlinked = Schema(tables=tuple(map(_with_keys, drafts)), dialect=dialect, search_path=tuple(search_path))
     tables = (
         replace(table, foreign_keys=tuple(dict.fromkeys(_resolved(draft.foreign_keys, table, unlinked))))
+        if not draft.has_heirs
+        else replace(table, primary_key=(), unique=(), unique_indexes=())
         for draft, table in zip(drafts, unlinked.tables, strict=True)
     )
     return replace(unlinked, tables=tuple(tables))

@@ -1,5 +1,7 @@
 """DuckDB's catalog: columns from its system functions, and constraints from the DDL that it prints."""
 
+import re
+
 from sqlverdict.schema.catalogs.stored import Run, add_constraints, add_unique_index, query_of_view
 from sqlverdict.schema.definitions import enum_labels
 from sqlverdict.schema.draft import Draft, assemble
@@ -16,6 +18,7 @@ ORDER BY 1, 2"""
 _COLUMNS = f"""SELECT {_NAMESPACE}, table_name, column_name, data_type, is_nullable
 FROM duckdb_columns() WHERE NOT internal ORDER BY column_index"""
 _INDEXES = f"SELECT {_NAMESPACE}, table_name, sql FROM duckdb_indexes() WHERE is_unique ORDER BY index_name"
+_SCANS_A_FRAME = re.compile(r"\b(?:pandas|arrow)_scan\w*\(")
 
 
 def read_duckdb(run: Run) -> Schema:
@@ -26,7 +29,9 @@ def read_duckdb(run: Run) -> Schema:
             kind, labels = kind_of(type_name, "duckdb"), enum_labels(type_name, "duckdb")
             table.columns.append(Column(name=name, type=type_name, kind=kind, nullable=nullable, enum=labels))
     for namespace, name, sql, is_view in relations:
-        if is_view:  # a registered data frame is a view with no query, and so reads as a table
+        if is_view and _SCANS_A_FRAME.search(sql or ""):
+            continue  # a registered data frame holds rows of its own, as a table does
+        if is_view:
             tables[namespace, name].view = query_of_view(sql, "duckdb")
         else:
             add_constraints(tables[namespace, name], sql or "", "duckdb")

@@ -43,10 +43,9 @@ _SEARCH_PATH = "SELECT name FROM unnest(current_schemas(true)) AS name WHERE nam
 
 
 def read_postgres(run: Run) -> Schema:
-    relations = run(_RELATIONS)
     tables = {
-        oid: Draft(name, namespace, view=query_of_view(query, "postgres"))
-        for oid, namespace, name, query, _ in relations
+        oid: Draft(name, namespace, view=query_of_view(query, "postgres"), has_heirs=has_heirs)
+        for oid, namespace, name, query, has_heirs in run(_RELATIONS)
     }
     domain_constraints: dict[int, Draft] = defaultdict(lambda: Draft(""))
     for owner, domain, parent_oid, definition in run(_CONSTRAINTS):
@@ -66,9 +65,6 @@ def read_postgres(run: Run) -> Schema:
     for owner, definition in run(_INDEXES):
         if owner in tables:
             add_unique_index(tables[owner], definition or "", "postgres")
-    for oid, *_, has_heirs in relations:
-        if has_heirs:  # a query also sees the heirs' rows, which its keys do not cover
-            tables[oid].keys, tables[oid].foreign_keys = [], []
     return assemble(list(tables.values()), "postgres", [name for (name,) in run(_SEARCH_PATH)])
 
 
