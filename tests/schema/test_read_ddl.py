@@ -108,7 +108,8 @@ def test_a_mysql_dump():
 
 def test_a_migration_leaves_only_what_still_holds():
     schema = read_ddl(
-        """CREATE TABLE p (id int PRIMARY KEY, a int CONSTRAINT once UNIQUE, b int UNIQUE, c int CHECK (c > 0));
+        """CREATE TABLE p (id int PRIMARY KEY, a int CONSTRAINT once UNIQUE, b int UNIQUE,
+            c int CHECK (c > 0));
         CREATE TABLE q (p_id int REFERENCES p (id), d int);
         CREATE UNIQUE INDEX i ON q (d); DROP INDEX i;
         ALTER TABLE p DROP CONSTRAINT once, DROP COLUMN b;
