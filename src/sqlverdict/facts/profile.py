@@ -1,0 +1,144 @@
+"""A sampled, cached profile of the user's data. Each table is read when it is first asked about."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from sqlverdict.engines import Engine, Result
+from sqlverdict.errors import QueryError
+from sqlverdict.facts.declared import Constraint, NotNull, References, Unique
+from sqlverdict.facts.observed import ROWS_FOR_A_RULE, ColumnProfile
+from sqlverdict.facts.sampling import is_sampled, sample_rows, table_sql
+from sqlverdict.schema import ForeignKey, Schema, Table
+from sqlverdict.sql.dialects import quote_name
+from sqlverdict.workers.phase import enter_phase
+
+_ROWS_CHECKED_AGAINST_A_PARENT = 1_000
+
+
+class TableProfile:
+    def __init__(self, table: Table, sample: Result) -> None:
+        self._table, self.rows = table, sample.rows
+        self.is_complete = not sample.truncated
+        self._columns: dict[str, ColumnProfile] = {}
+
+    def column(self, name: str) -> ColumnProfile:
+        if name not in self._columns:
+            has_values = is_sampled(self._table.columns[self._position(name)])
+            self._columns[name] = ColumnProfile(
+                [row[0] for row in self.cells((name,))], has_values=has_values
+            )
+        return self._columns[name]
+
+    def cells(self, names: tuple[str, ...]) -> list[tuple[object, ...]]:
+        positions = [self._position(name) for name in names]
+        return [tuple(row[position] for position in positions) for row in self.rows]
+
+    def _position(self, name: str) -> int:
+        position = self._table.position(name)
+        assert position is not None, name
+        return position
+
+
+@dataclass(slots=True)
+class ProfileCache:
+    """What has been learned of one database under one schema. It holds no connection."""
+
+    tables: dict[Table, TableProfile | None] = field(default_factory=dict)
+    broken: dict[Constraint, bool] = field(default_factory=dict)
+
+
+class Profile:
+    def __init__(self, engine: Engine, schema: Schema, cache: ProfileCache) -> None:
+        self._engine, self._schema, self._cache = engine, schema, cache
+
+    def table(self, table: Table) -> TableProfile | None:
+        """None if the table cannot be read. Then nothing is assumed of it."""
+        if table not in self._cache.tables:
+            enter_phase("search", self._engine.limits.timeout_seconds)
+            try:
+                self._cache.tables[table] = TableProfile(table, sample_rows(self._engine, table))
+            except QueryError:
+                self._cache.tables[table] = None
+        return self._cache.tables[table]
+
+    def column(self, table: Table, name: str) -> ColumnProfile | None:
+        profile = self.table(table)
+        return profile and profile.column(name)
+
+    def trusts(self, constraint: Constraint) -> bool:
+        """False if the data was seen to break this declared constraint."""
+        if constraint not in self._cache.broken:
+            self._cache.broken[constraint] = self._is_broken(constraint)
+        return not self._cache.broken[constraint]
+
+    def broken_constraints(self, tables: list[Table]) -> list[Constraint]:
+        """The keys of these tables, and the foreign keys between them, that the data breaks."""
+        declared: list[Constraint] = []
+        for table in tables:
+            declared += [NotNull(table, name) for name in table.primary_key]
+            declared += [Unique(table, key) for key in table.keys]
+            declared += [
+                References(table, key) for key in table.foreign_keys if self._schema.parent(key) in tables
+            ]
+        return [constraint for constraint in declared if not self.trusts(constraint)]
+
+    def is_contained(self, child: Table, column: str, parent: Table, parent_column: str) -> bool:
+        """Does this column behave as a foreign key to that one, though none is declared?"""
+        values, parent_values = self.column(child, column), self.column(parent, parent_column)
+        if values is None or parent_values is None or values.count < ROWS_FOR_A_RULE:
+            return False
+        if not (parent_values.unique or (parent_column,) in parent.keys):
+            return False
+        key = ForeignKey(
+            columns=(column,),
+            parent=parent.name,
+            parent_columns=(parent_column,),
+            parent_namespace=parent.namespace,
+        )
+        return self.trusts(References(child, key))
+
+    def _is_broken(self, constraint: Constraint) -> bool:
+        profile = self.table(constraint.table)
+        if profile is None:
+            return False
+        if isinstance(constraint, NotNull):
+            return profile.column(constraint.column).has_nulls
+        if isinstance(constraint, Unique):
+            if not all(is_sampled(c) for c in constraint.table.columns if c.name in constraint.columns):
+                return False
+            keys = [repr(cells) for cells in profile.cells(constraint.columns) if None not in cells]
+            return len(set(keys)) < len(keys)
+        return self._has_orphans(constraint, profile)
+
+    def _has_orphans(self, constraint: References, profile: TableProfile) -> bool:
+        key, parent = constraint.key, self._schema.parent(constraint.key)
+        parent_profile = parent and self.table(parent)
+        if parent is None or parent_profile is None:
+            return False
+        children = {repr(cells) for cells in profile.cells(key.columns) if None not in cells}
+        if children <= set(map(repr, parent_profile.cells(key.parent_columns))):
+            return False
+        # The engine decides what is equal, across types and collations.
+        dialect = self._engine.dialect
+        names = [quote_name(name, dialect) for name in key.columns]
+        parent_names = [quote_name(name, dialect) for name in key.parent_columns]
+        is_indexed = dialect in ("sqlite", "postgres") and key.parent_columns in parent.keys
+        if not (parent_profile.is_complete or is_indexed):
+            # Looking further would scan a large table. Only an enforced key can be taken on trust.
+            return key not in constraint.table.foreign_keys
+        present = " AND ".join(f"{name} IS NOT NULL" for name in names)
+        rows = len(profile.rows) if profile.is_complete else _ROWS_CHECKED_AGAINST_A_PARENT
+        matches = " AND ".join(
+            f"p.{theirs} = c.{ours}" for ours, theirs in zip(names, parent_names, strict=True)
+        )
+        try:
+            return bool(
+                self._engine.execute(
+                    f"SELECT 1 FROM (SELECT {', '.join(names)} FROM {table_sql(constraint.table, dialect)} "
+                    f"LIMIT {rows}) AS c WHERE {present} AND NOT EXISTS "
+                    f"(SELECT 1 FROM {table_sql(parent, dialect)} AS p WHERE {matches}) LIMIT 1"
+                ).rows
+            )
+        except QueryError:
+            return True

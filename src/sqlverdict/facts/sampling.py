@@ -1,0 +1,80 @@
+"""Read a bounded, repeatable sample of a table. A large table is never read whole."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from sqlverdict.engines import Engine, Result
+from sqlverdict.errors import QueryError
+from sqlverdict.schema import Column, Kind, Table
+from sqlverdict.sql.dialects import quote_name, quote_text
+
+SAMPLE_ROWS = 5_000
+_WINDOWS = 10
+_POSTGRES_PAGES = 200
+# Only whether these are NULL is sampled, since their values may be huge.
+_BULKY = (Kind.BINARY, Kind.JSON, Kind.LIST, Kind.OTHER)
+
+
+def table_sql(table: Table, dialect: str) -> str:
+    parts = (table.name,) if table.namespace is None else (table.namespace, table.name)
+    return ".".join(quote_name(part, dialect) for part in parts)
+
+
+def is_sampled(column: Column) -> bool:
+    return column.kind not in _BULKY or not column.type
+
+
+def sample_rows(engine: Engine, table: Table) -> Result:
+    """Truncated if the table has more rows than these."""
+    dialect = engine.dialect
+    names = [quote_name(column.name, dialect) for column in table.columns]
+    columns = ", ".join(
+        name if is_sampled(column) else f"CASE WHEN {name} IS NULL THEN NULL ELSE 1 END"
+        for name, column in zip(names, table.columns, strict=True)
+    )
+    source = table_sql(table, dialect)
+    first = f"SELECT {columns} FROM {source} LIMIT {SAMPLE_ROWS + 1}"
+    if dialect == "tsql":
+        first = f"SELECT TOP {SAMPLE_ROWS + 1} {columns} FROM {source}"
+    head = engine.execute(first, max_rows=SAMPLE_ROWS)
+    if head.truncated:
+        # The first rows are the oldest, and often the tidiest.
+        with suppress(QueryError):
+            if spread := _spread_query(engine, table, columns, source):
+                rows = engine.execute(spread, max_rows=4 * SAMPLE_ROWS).rows
+                if len(rows) >= SAMPLE_ROWS // _WINDOWS:
+                    return Result(head.columns, rows, truncated=True)
+    return head
+
+
+def _spread_query(engine: Engine, table: Table, columns: str, source: str) -> str | None:
+    dialect = engine.dialect
+    if dialect == "postgres":
+        size = f"pg_relation_size({quote_text(source, dialect)}::regclass)"
+        pages = engine.execute(f"SELECT {size} / current_setting('block_size')::int").rows[0][0]
+        percent = min(100.0, 100 * _POSTGRES_PAGES / max(pages, 1))
+        return (
+            f"SELECT {columns} FROM {source} TABLESAMPLE SYSTEM ({percent:f}) REPEATABLE (0)"
+            if pages
+            else None
+        )
+    if table.column("rowid") or dialect not in ("sqlite", "duckdb"):
+        return None
+    if dialect == "sqlite":
+        bounds = f"SELECT (SELECT MIN(rowid) FROM {source}), (SELECT MAX(rowid) FROM {source})"
+    else:
+        bounds = (
+            "SELECT 0, MAX(estimated_size) FROM duckdb_tables() "
+            f"WHERE table_name = {quote_text(table.name, dialect)} "
+            f"AND schema_name = {quote_text(table.namespace or 'main', dialect)}"
+        )
+    low, high = engine.execute(bounds).rows[0]
+    if high is None:
+        return None
+    step, rows = (high - low) // _WINDOWS + 1, SAMPLE_ROWS // _WINDOWS
+    span = step if dialect == "sqlite" else min(step, rows)  # DuckDB's row ids have few gaps
+    return " UNION ALL ".join(
+        f"SELECT * FROM (SELECT {columns} FROM {source} WHERE rowid >= {start} AND rowid < {start + span} LIMIT {rows})"
+        for start in range(low, high + 1, step)
+    )
