@@ -12,13 +12,13 @@ from sqlglot import exp
 
 from sqlverdict.errors import QueryError
 from sqlverdict.schema import Schema, Table
+from sqlverdict.sql.binding import Binder, matches, open_matches, spelling
 from sqlverdict.sql.query import Query
-from sqlverdict.sql.scopes import Binding, Output, QuotedText, Resolved, Scope, Source, SourceColumn
+from sqlverdict.sql.scopes import Output, Resolved, Scope, Source, SourceColumn
 
 _Ctes = dict[str, tuple[Scope, list[str]]]
 _QUERIES = (exp.Select, exp.SetOperation, exp.Subquery)
 _HANDLED = frozenset({"with_", "from_", "joins", "laterals", "expressions", "order"})
-_NO_ALIASES_IN_SELECT_LIST = frozenset({"sqlite", "postgres", "mysql", "tsql", "oracle", "bigquery", "trino"})
 _MAX_VIEW_DEPTH = 16
 
 
@@ -42,6 +42,7 @@ class _Resolver:
     def __init__(self, query: Query, schema: Schema | None, depth: int) -> None:
         self._schema, self._dialect, self._depth = schema, query.dialect, depth
         self._result = Resolved(query, Scope(exp.Null(), None), {}, {}, [], {}, [], [], [])
+        self._binder = Binder(self._result)
 
     def run(self, tree: exp.Expr) -> Resolved:
         self._result.root = self._query(tree, None, {})
@@ -75,10 +76,14 @@ class _Resolver:
         if clause is None:
             return ctes
         ctes = dict(ctes)
+        looks_ahead = clause.args.get("recursive") or self._dialect in ("sqlite", "tsql")
+        if looks_ahead:  # these names hide tables even before they are defined
+            ctes |= {
+                cte.alias.lower(): (Scope(cte.this, parent, is_plain=False), []) for cte in clause.expressions
+            }
         for cte in clause.expressions:
             entry = Scope(cte.this, parent), [name.lower() for name in cte.alias_column_names]
-            may_recurse = clause.args.get("recursive") or self._dialect in ("sqlite", "tsql")
-            if may_recurse and isinstance(cte.this, exp.SetOperation):
+            if looks_ahead and isinstance(cte.this, exp.SetOperation):
                 ctes[cte.alias.lower()] = entry
                 self._query(cte.this, parent, ctes, entry[0])
             else:
@@ -114,7 +119,7 @@ class _Resolver:
             if name not in _HANDLED:
                 for part in value if isinstance(value, list) else (value,):
                     self._names(part, scope, ctes, name)
-        self._order(node, scope, ctes)
+        self._order(node, scope, ctes, is_complete)
         if not is_complete:
             scope.outputs = None
 
@@ -200,7 +205,9 @@ class _Resolver:
             if isinstance(source.scope.node, exp.SetOperation) and len(source.scope.branches) < 2:
                 source.scope.is_plain = False  # it reads itself
             return
-        table = self._schema.table(self._spelling(node.this), node.db or None) if self._schema else None
+        table = (
+            self._schema.table(spelling(node.this, self._dialect), node.db or None) if self._schema else None
+        )
         if table is None:
             self._result.unknown_tables.append(node)
             return
@@ -237,39 +244,28 @@ class _Resolver:
     def _merge(self, join: exp.Join, earlier: list[Source], added: list[Source], scope: Scope) -> None:
         names = [name.name.lower() for name in join.args.get("using") or ()]
         if join.method == "NATURAL":
-            scope.is_plain &= all(source.names is not None for source in earlier + added)
+            scope.is_plain &= all(source.names and all(source.names) for source in earlier + added)
             taken = {name for source in earlier for name in source.names or ()}
             names = [name for source in added for name in source.names or () if name in taken]
         for name in names:
-            left, right = _matches(earlier, name, name), _matches(added, name, name)
-            left, right = left or _open_matches(earlier, name), right or _open_matches(added, name)
+            left, right = matches(earlier, name, name), matches(added, name, name)
+            left, right = left or open_matches(earlier, name), right or open_matches(added, name)
             scope.is_plain &= len(left) == len(right) == 1 and join.side not in ("RIGHT", "FULL")
             if left and right:
                 scope.using.append((left[0], right[0]))
                 right[0].source.merged.add(name)
 
-    def _order(self, node: exp.Expr, scope: Scope, ctes: _Ctes) -> None:
+    def _order(self, node: exp.Expr, scope: Scope, ctes: _Ctes, are_outputs_known: bool) -> None:
         order = node.args.get("order")
         for item in order.expressions if order else ():
             key = item.this if isinstance(item, exp.Ordered) else item
-            named = _outputs_named(scope, key) if isinstance(key, exp.Column) and not key.table else []
-            # SQLite puts only an explicit alias before a column.
-            if chosen := [output for output in named if output.is_aliased or self._dialect != "sqlite"]:
-                self._result.bindings[id(key)] = chosen[0]
-                if len(chosen) > 1:
-                    self._result.doubtful.append(key)
-            else:
+            if not self._binder.bind_sort_key(key, scope, are_outputs_known=are_outputs_known):
                 self._names(key, scope, ctes, "order")
 
     def _modifiers_of_branches(self, node: exp.Expr, scope: Scope, ctes: _Ctes) -> None:
         order = node.args.get("order")
         for column in order.find_all(exp.Column) if order else ():
-            if named := _outputs_named(scope, column):
-                self._result.bindings[id(column)] = named[0]
-                if len(named) > 1 or column.table:
-                    self._result.doubtful.append(column)
-            else:
-                self._result.unresolved.append(column)
+            self._binder.bind_to_output(column, scope)
         for name in ("limit", "offset"):
             self._names(node.args.get(name), scope, ctes, name)
 
@@ -278,111 +274,12 @@ class _Resolver:
         while pending:
             part = pending.pop()
             if isinstance(part, exp.Column):
-                if (
-                    isinstance(part.this, exp.Identifier)
-                    and (binding := self._bind(part, scope, clause)) is not None
-                ):
-                    self._result.bindings[id(part)] = binding
-                else:
-                    self._result.unresolved.append(part)
+                self._binder.bind(part, scope, clause)
             elif isinstance(part, _QUERIES):
                 self._query(part, scope, ctes)
             elif not isinstance(part, exp.Literal):
                 scope.is_plain &= not isinstance(part, exp.Columns)
                 pending += part.iter_expressions(reverse=True)
-
-    def _bind(self, column: exp.Column, scope: Scope, clause: str) -> Binding | None:
-        name, prefix, spelling = column.name.lower(), column.table.lower(), self._spelling(column.this)
-        guesses: list[SourceColumn] = []
-        current: Scope | None = scope
-        while current is not None:
-            if prefix:
-                sources = [source for source in current.sources if source.alias == prefix]
-                if len(sources) > 1 and column.db:
-                    sources = [
-                        source for source in sources if source.node.text("db").lower() == column.db.lower()
-                    ]
-                found = _matches(sources, name, spelling, with_merged=True) or _open_matches(sources, name)
-                if found or (sources and self._dialect != "sqlite"):
-                    return found[0] if len(found) == 1 else None
-            else:
-                found = _matches(current.sources, name, spelling)
-                alias = self._alias(column, current, clause if current is scope else "where")
-                if found and not guesses:
-                    if (
-                        alias
-                        and clause not in ("where", "expressions")
-                        and self._dialect not in ("sqlite", "postgres")
-                    ):
-                        self._result.doubtful.append(column)
-                    return found[0] if len(found) == 1 else None
-                guesses += found or _open_matches(current.sources, name)
-                if alias and not guesses:
-                    if current is not scope:
-                        self._result.doubtful.append(column)
-                    return alias
-                if alias:
-                    self._result.doubtful.append(column)
-                    return alias if clause != "where" else None
-            current = current.parent
-        if guesses:
-            return guesses[0] if len(guesses) == 1 else None
-        start = column.this.meta.get("start")
-        if (
-            self._dialect == "sqlite"
-            and not prefix
-            and start is not None
-            and self._result.query.text[start] == '"'
-        ):
-            return QuotedText(column.name)
-        return None
-
-    def _alias(self, column: exp.Column, scope: Scope, clause: str) -> Output | None:
-        """The output that this name may mean, unless that is just the column of the same name."""
-        if clause == "from_" or (clause == "expressions" and self._dialect in _NO_ALIASES_IN_SELECT_LIST):
-            return None
-        if self._dialect == "postgres" and clause != "group":
-            return None
-        for output in _outputs_named(scope, column):
-            value = output.value
-            if output.is_aliased and not (
-                isinstance(value, exp.Column) and value.name.lower() == column.name.lower()
-            ):
-                return output
-        return None
-
-    def _spelling(self, identifier: exp.Expr) -> str:
-        if identifier.args.get("quoted"):
-            return identifier.name
-        return (
-            identifier.name.upper() if self._dialect in ("snowflake", "oracle") else identifier.name.lower()
-        )
-
-
-def _matches(
-    sources: list[Source], name: str, spelling: str, with_merged: bool = False
-) -> list[SourceColumn]:
-    found = []
-    for source in sources:
-        if source.names and name in source.names and (with_merged or name not in source.merged):
-            position = source.names.index(name)
-            if source.table and source.names.count(name) > 1:
-                position = source.table.position(spelling) or position
-            found.append(SourceColumn(source, name, position))
-    return found
-
-
-def _open_matches(sources: list[Source], name: str) -> list[SourceColumn]:
-    return [
-        SourceColumn(source, name, None)
-        for source in sources
-        if source.names is None and name not in source.merged
-    ]
-
-
-def _outputs_named(scope: Scope, column: exp.Expr) -> list[Output]:
-    name = column.name.lower()
-    return [output for output in scope.outputs or () if output.name.lower() == name]
 
 
 def _output_names(scope: Scope) -> list[str] | None:

@@ -1,0 +1,5 @@
+"""Prove that two queries agree on every database, by bringing both to one normal form."""
+
+from sqlverdict.equivalence.prove.prover import prove
+
+__all__ = ["prove"]

@@ -1,0 +1,131 @@
+"""Derived tables, which is what CTEs and views are read as."""
+
+from __future__ import annotations
+
+from sqlverdict.equivalence.prove.context import Context
+from sqlverdict.equivalence.prove.dependencies import has_no_repeats, ignores_repeats
+from sqlverdict.equivalence.prove.rules.repeats import Use, merges_unnoticed
+from sqlverdict.equivalence.prove.terms import (
+    UNUSED,
+    Compound,
+    Const,
+    Field,
+    Nested,
+    Relation,
+    Select,
+    Source,
+    Term,
+    all_parts,
+    fields_read,
+    free_fields,
+    parts,
+    projected,
+    substituted,
+    with_source,
+    without_source,
+)
+
+
+def inline_joined_table(select: Select, context: Context) -> Select | None:
+    """A derived table that only joins, filters and projects becomes part of its reader.
+
+    On the optional side of an outer join it must be one table with plain columns: an expression
+    there is NULL for unmatched rows, and would not be once it is computed after the join.
+    """
+    for source in select.sources:
+        inner = source.relation
+        if not isinstance(inner, Select) or not inner.is_plain or not _can_inline(inner, select, context):
+            continue
+        if inner.is_distinct and not (
+            (ignores_repeats(select) and merges_unnoticed(inner, Use(), context))
+            or has_no_repeats(inner, context)
+        ):
+            continue
+        rest = without_source(select, source)
+        if not source.is_optional:
+            merged = rest._replace(sources=rest.sources + inner.sources, where=rest.where + inner.where)
+        elif len(inner.sources) == 1 and _are_own_columns(inner):
+            table = inner.sources[0]._replace(is_optional=True, on=source.on + inner.where)
+            merged = rest._replace(sources=(*rest.sources, table))
+        else:
+            continue
+        return substituted(merged, _values(source, inner))
+    return None
+
+
+def merge_with_only_source(select: Select, context: Context) -> Select | None:
+    """A SELECT over one grouped query is that query, with its filter as HAVING.
+
+    Over a query that has LIMIT, DISTINCT or windows it may only project, and over DISTINCT it must
+    keep every column.
+    """
+    if len(select.sources) != 1 or select.groups is not None or select.has_windows:
+        return None
+    source = select.sources[0]
+    inner = source.relation
+    if not isinstance(inner, Select) or source.is_optional or not _can_inline(inner, select, context):
+        return None
+    subqueries = [part.query for term in select.terms for part in parts(term) if isinstance(part, Nested)]
+    if not free_fields(*subqueries).isdisjoint(source.fields):
+        return None  # an aggregate would move into the subquery
+    if select.where and (inner.groups is None or inner.has_windows or inner.is_distinct):
+        return None
+    if inner.is_cut and (select.where or select.order or select.is_cut or select.is_distinct):
+        return None
+    if inner.is_distinct and set(select.outputs) != set(source.fields):
+        return None
+    outer = substituted(without_source(select, source), _values(source, inner))
+    tail = inner if inner.is_cut else outer
+    return inner._replace(
+        outputs=outer.outputs,
+        having=inner.having + outer.where,
+        is_distinct=inner.is_distinct or outer.is_distinct,
+        order=tail.order,
+        limit=tail.limit,
+        offset=tail.offset,
+    )
+
+
+def _values(source: Source, inner: Select) -> dict[Field, Term]:
+    return dict(zip(source.fields, inner.outputs, strict=True))
+
+
+def _are_own_columns(select: Select) -> bool:
+    return all(isinstance(output, Field) and output.source in select.ids for output in select.outputs)
+
+
+def _can_inline(inner: Select, outer: Select, context: Context) -> bool:
+    """Does each output act the same as a column and as an expression?"""
+    computed = [output for output in inner.outputs if not isinstance(output, Field)]
+    if not computed:
+        return True
+    if any(isinstance(part, Nested) for output in computed for part in parts(output)):
+        return False  # copies of a subquery would share its sources
+    if context.is_sqlite:  # a column has a collation that outranks others; an expression has none
+        return all(part.domain.type for part in all_parts(outer) if isinstance(part, Field))
+    # A literal's type is open until it becomes a column, and MySQL rounds a quotient when it does.
+    return context.dialect != "mysql" and not any(isinstance(output, Const) for output in computed)
+
+
+def unwrap_compound(select: Select) -> Relation | None:
+    """Listing each column of a set operation once changes only their order."""
+    if len(select.sources) != 1 or not isinstance(inner := select.sources[0].relation, Compound):
+        return None
+    fields = select.sources[0].fields
+    is_listing = len(select.outputs) == len(fields) and set(select.outputs) == set(fields)
+    if is_listing and select == Select(select.sources, select.outputs):
+        return projected(inner, [fields.index(output) for output in select.outputs])
+    return None
+
+
+def drop_unused_outputs(select: Select) -> Select:
+    """Sound unless DISTINCT looks at them."""
+    for source in select.sources:
+        inner = source.relation
+        if isinstance(inner, Select) and not inner.is_distinct:
+            read = fields_read(select, source)
+            outputs = tuple(
+                term if field in read else UNUSED for field, term in _values(source, inner).items()
+            )
+            select = with_source(select, source._replace(relation=inner._replace(outputs=outputs)))
+    return select
