@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sqlverdict.cases import Basis as Basis
     from sqlverdict.cases import Outcome as Outcome
+    from sqlverdict.checks.flag import Flag as Flag
+    from sqlverdict.checks.flag import Repair as Repair
+    from sqlverdict.checks.flag import Severity as Severity
     from sqlverdict.compare.diff import ResultDiff as ResultDiff
     from sqlverdict.compare.options import CompareOptions as CompareOptions
     from sqlverdict.engines import Engine as Engine
@@ -27,12 +30,16 @@ if TYPE_CHECKING:
     from sqlverdict.limits import Limits as Limits
     from sqlverdict.schema import Schema as Schema
     from sqlverdict.sql.extract import extract_sql as extract_sql
+    from sqlverdict.verification.report import Decision as Decision
+    from sqlverdict.verification.report import Report as Report
+    from sqlverdict.verification.verify import verify as verify
 
     __version__: str
 
 # Each name is imported on first use, so that the command line starts quickly.
 _EXPORTS = {
     "cases": "Basis Outcome",
+    "checks.flag": "Flag Repair Severity",
     "compare.diff": "ResultDiff",
     "compare.options": "CompareOptions",
     "engines": "Engine Plan Result connect",
@@ -45,6 +52,8 @@ _EXPORTS = {
     "limits": "Limits",
     "schema": "Schema",
     "sql.extract": "extract_sql",
+    "verification.report": "Decision Report",
+    "verification.verify": "verify",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

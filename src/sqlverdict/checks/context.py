@@ -1,0 +1,182 @@
+"""All that a check may look at."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from functools import cached_property
+from typing import Any, TypeVar
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+
+from sqlverdict.checks.flag import Location, Repair
+from sqlverdict.checks.support.spans import exact_span, rough_span
+from sqlverdict.engines import Engine, Result, Row
+from sqlverdict.errors import DatabaseUnavailableError, QueryError, QueryLimitError, RejectedSqlError
+from sqlverdict.facts.profile import Profile
+from sqlverdict.schema import Schema
+from sqlverdict.sql.query import Query
+from sqlverdict.sql.resolve import resolve
+from sqlverdict.sql.scopes import Resolved, Scope
+from sqlverdict.workers.phase import enter_phase
+
+FIRST_ROWS = 200
+MAX_ROWS_UNDER_A_LIMIT = 10_000
+MAX_PROBES = 24
+PROBE_SECONDS = 1.0
+MAX_SLOW_PROBES = 2
+
+Node = TypeVar("Node", bound=exp.Expr)
+
+
+class Context:
+    """One query in its setting. Whatever costs something is done on first need, and once."""
+
+    def __init__(
+        self,
+        query: Query,
+        *,
+        question: str | None = None,
+        schema: Schema | None = None,
+        engine: Engine | None = None,
+        profile: Profile | None = None,
+        policy: Any = None,
+    ) -> None:
+        self.query, self.dialect, self.question = query, query.dialect, question
+        self.schema, self.engine, self.profile, self.policy = schema, engine, profile, policy
+        self.is_analysed = (resolved := resolve(query, schema)) is not None
+        """False if sqlglot cannot read the query. Then it has no scopes and no nodes."""
+        self.resolved = resolved or Resolved(query, Scope(exp.Null(), None), {}, {}, [], {}, [], [], [])
+        self._answers: dict[str, list[Row] | None] = {}
+        self._slow_probes = 0
+        self._needs_translating = False
+        self._spans: dict[int, tuple[int, int] | None] = {}
+        self._nodes_of: dict[tuple[type, ...], list[Any]] = {}
+
+    def nodes(self, *kinds: type[Node]) -> list[Node]:
+        """The query's own nodes of these kinds, outermost first. Those of its views are left out."""
+        if kinds not in self._nodes_of:
+            self._nodes_of[kinds] = [node for node in self._nodes if isinstance(node, kinds)]
+        return self._nodes_of[kinds]
+
+    @cached_property
+    def _nodes(self) -> list[exp.Expr]:
+        tree = self.query.tree
+        return [] if tree is None or not self.is_analysed else list(tree.dfs())
+
+    @cached_property
+    def selects(self) -> list[Scope]:
+        """The scope of each SELECT in the query's own text."""
+        return [scope for node in self.nodes(exp.Select) if (scope := self.resolved.scope(node))]
+
+    def scope_of(self, node: exp.Expr) -> Scope | None:
+        """The SELECT that this node is a part of."""
+        select = node.find_ancestor(exp.Select)
+        return None if select is None else self.resolved.scope(select)
+
+    def locate(self, node: exp.Expr) -> Location | None:
+        """None for a node of a view."""
+        span = self.span(node) or rough_span(self.query, node)
+        return None if span is None else Location.of(self.query.text, *span)
+
+    def span(self, node: exp.Expr) -> tuple[int, int] | None:
+        """Exactly the text that the node was parsed from, if that can be found."""
+        if id(node) not in self._spans:
+            self._spans[id(node)] = exact_span(self.query, node)
+        return self._spans[id(node)]
+
+    def text(self, node: exp.Expr) -> str:
+        """The node as written, or else as sqlglot prints it."""
+        span = self.span(node)
+        return self.query.text[span[0] : span[1]] if span else node.sql(self.dialect, comments=False)
+
+    def replacing(self, node: exp.Expr, text: str, rule: str, description: str) -> Repair | None:
+        """None if the node's text cannot be found exactly."""
+        span = self.span(node)
+        if span is None:
+            return None
+        location = Location.of(self.query.text, *span)
+        return Repair(rule, description, location.text, text, location)
+
+    @property
+    def result(self) -> Result | None:
+        """The first rows of the query. None without a database, or if the query did not run."""
+        return self.execution if isinstance(self.execution, Result) else None
+
+    @property
+    def was_executed(self) -> bool:
+        """Has any check run the query, and got rows back? Asking runs nothing."""
+        return "execution" in vars(self) and self.result is not None
+
+    @cached_property
+    def execution(self) -> Result | QueryError | DatabaseUnavailableError | None:
+        if self.engine is None:
+            return None
+        outcome = self._execute(self.engine)
+        is_refused = isinstance(outcome, QueryError) and not isinstance(
+            outcome, QueryLimitError | RejectedSqlError
+        )
+        if is_refused and self.engine.dialect != self.dialect:
+            self._needs_translating = True  # the database stands in for one of another dialect
+            if isinstance(second := self._execute(self.engine), Result):
+                return second
+            self._needs_translating = False
+        return outcome
+
+    def stream(self) -> Generator[Result]:
+        """The whole result, in batches. Nothing if the query did not run. May raise as Engine.stream does.
+
+        A result that fitted in the first rows is not fetched again. Do not probe between two batches.
+        """
+        if self.engine is None or self.result is None:
+            return
+        if not self.result.truncated:
+            yield self.result
+            return
+        enter_phase("query", self.engine.limits.timeout_seconds)
+        for batch in self.engine.stream(self.runnable(self.query.sql)):
+            enter_phase("query", self.engine.limits.timeout_seconds)
+            yield batch
+
+    def probe(self, sql: str, max_rows: int = 20) -> list[Row] | None:
+        """The rows of a small query that confirms a suspicion. None means unconfirmed: there is no
+        database, the budget is spent, or the query failed or took too long."""
+        if self.engine is None or not self.engine.is_cheap or self.result is None:
+            return None
+        if sql not in self._answers:
+            if len(self._answers) >= MAX_PROBES or self._slow_probes >= MAX_SLOW_PROBES:
+                return None
+            self._answers[sql] = None
+            enter_phase("checks", self.engine.limits.timeout_seconds)
+            seconds = min(PROBE_SECONDS, self.engine.limits.timeout_seconds)
+            try:
+                result = self.engine.execute(self.runnable(sql), max_rows=max_rows, timeout_seconds=seconds)
+                self._answers[sql] = result.rows
+            except (QueryLimitError, DatabaseUnavailableError):
+                self._slow_probes += 1
+            except QueryError:
+                pass
+        return self._answers[sql]
+
+    def runnable(self, sql: str) -> str:
+        """SQL in the query's dialect, as the database takes it."""
+        if self.engine is None or not self._needs_translating:
+            return sql
+        try:
+            quiet = sqlglot.ErrorLevel.RAISE
+            return sqlglot.transpile(sql, self.dialect, self.engine.dialect, unsupported_level=quiet)[0]
+        except SqlglotError:
+            return sql
+
+    def _execute(self, engine: Engine) -> Result | QueryError | DatabaseUnavailableError:
+        cut = self.query.outermost and self.query.outermost.cut
+        rows = max(FIRST_ROWS, min(cut.count or 0, MAX_ROWS_UNDER_A_LIMIT)) if cut else FIRST_ROWS
+        enter_phase("query", engine.limits.timeout_seconds)
+        try:
+            sql = self.runnable(self.query.sql) if self._needs_translating else self.query
+            return engine.execute(sql, max_rows=rows)
+        except (QueryError, DatabaseUnavailableError) as error:
+            return error
+        finally:
+            enter_phase("checks", engine.limits.timeout_seconds)

@@ -1,0 +1,15 @@
+"""Every check, in the order that they run. A check's name is its function's."""
+
+from collections.abc import Callable, Iterable
+
+from sqlverdict.checks.ast_parse import ast_parse
+from sqlverdict.checks.context import Context
+from sqlverdict.checks.flag import Flag
+from sqlverdict.checks.zero_row_execution import zero_row_execution
+
+Check = Callable[[Context], Iterable[Flag]]
+
+CHECKS: tuple[Check, ...] = (
+    ast_parse,
+    zero_row_execution,
+)

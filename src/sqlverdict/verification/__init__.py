@@ -1,0 +1,1 @@
+"""Verify a query that has no reference: the report, the repair loop and the critic."""
