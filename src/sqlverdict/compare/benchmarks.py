@@ -28,6 +28,17 @@ class _BenchmarkRule(Rule):
     def describe(self) -> dict[str, Any]:
         return {"name": self.name, "version": self.version}
 
+    def same_but_for_noise(self, expected: Result, actual: Result, ordered: bool) -> bool:
+        if self.same(expected, actual, ordered):
+            return True
+        if not any(float in map(type, row) for row in (*expected.rows, *actual.rows)):
+            return False
+        if not self.counts_repeats:
+            expected, actual = _without_near_repeats(expected), _without_near_repeats(actual)
+        return Rule("", CompareOptions(strict_column_order=self.options.strict_column_order)).same(
+            expected, actual, ordered
+        )
+
 
 class SpiderRule(_BenchmarkRule):
     """Execution match of test-suite-sql-eval, with its default flags."""
@@ -53,11 +64,10 @@ class SpiderRule(_BenchmarkRule):
             return False
         if not expected.rows:
             return True
-        if not super().same(expected, actual, ordered):
-            expected, actual = _decoded(expected), _decoded(actual)
-            if not super().same(expected, actual, ordered):
-                return False
-        return _agree_with_cells_sorted(expected.rows, actual.rows, ordered)
+        expected, actual = _decoded(expected), _decoded(actual)
+        return super().same(expected, actual, ordered) and _agree_with_cells_sorted(
+            expected.rows, actual.rows, ordered
+        )
 
     def explain(self, expected: Result, actual: Result, ranking: Ranking | None = None) -> ResultDiff:
         if super().same(expected, actual, ordered=True):
@@ -101,6 +111,8 @@ def _first_statement_without_distinct(sql: str, dialect: str) -> str:
 
 def _decoded(result: Result) -> Result:
     """Spider's script drops the bytes that are not UTF-8."""
+    if not result.escaped_text:
+        return result
     rows = [
         tuple(
             _UNDECODABLE.sub("", cell) if type(cell) is str and not cell.isascii() else cell for cell in row
@@ -127,3 +139,8 @@ def _without_repeats(result: Result) -> Result:
     return replace(
         result, rows=list(dict(zip(hashable_rows(result.rows), result.rows, strict=True)).values())
     )
+
+
+def _without_near_repeats(result: Result) -> Result:
+    rounded = [tuple(float(f"{c:.12g}") if type(c) is float else c for c in row) for row in result.rows]
+    return _without_repeats(replace(result, rows=rounded))

@@ -52,6 +52,10 @@ class Rule:
         places = range(len(actual.rows))
         return self._maps(expected.rows, actual.rows, (places, places) if ordered else None)
 
+    def same_but_for_noise(self, expected: Result, actual: Result, ordered: bool) -> bool:
+        """What a witness must refute. The last digits of a float are no evidence, under any rule."""
+        return self.same(expected, actual, ordered)
+
     def fits(self, ranking: Ranking, expected: Result, actual: Result) -> bool:
         """Is this one of the reference's valid answers?"""
         if len(actual.rows) != len(ranking.places) or not self.widths_fit(expected, actual):

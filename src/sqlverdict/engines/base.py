@@ -60,6 +60,9 @@ class Engine(ABC):
     warnings: tuple[str, ...] = ()
     """What the user should know about this connection's safety."""
 
+    is_cheap: bool = True
+    """False where hundreds of small queries might be slow or cost money."""
+
     _schema: Schema | None = None
     _lock: threading.Lock
     _paused: tuple[int, ExitStack] | None = None

@@ -163,12 +163,15 @@ class DuckDBEngine(_DuckDB):
             connection, self._connection = self._connection, None
             connection.close()
 
+    def _open(self) -> Connection:
+        return duckdb.connect(self._path, read_only=True, config=dict(_CONFIG))
+
     def _connect(self) -> Connection:
         # Half of the memory: the rest is for the rows in Python, and for what DuckDB does not count.
         megabytes = max(int(self.limits.memory_mb // 2), _MIN_MEMORY_MB)
         try:
             with _opening:
-                connection = duckdb.connect(self._path, read_only=True, config=dict(_CONFIG))
+                connection = self._open()
                 if connection.execute("SELECT current_setting('lock_configuration')").fetchall() != [(True,)]:
                     connection.execute(_LOCK_DOWN.format(megabytes=megabytes))
         except duckdb.Error as error:
@@ -194,6 +197,16 @@ class DuckDBEngine(_DuckDB):
         if isinstance(error, (*_UNAVAILABLE, duckdb.InternalException)):
             self._disconnect()
         return super()._translate(error)
+
+
+class EmptyDuckDBEngine(DuckDBEngine):
+    """A locked-down DuckDB with no tables, for queries that bring their own rows."""
+
+    def __init__(self, limits: Limits) -> None:
+        super().__init__(Path(":memory:"), "DuckDB", limits)
+
+    def _open(self) -> Connection:
+        return duckdb.connect(":memory:", config=dict(_CONFIG))
 
 
 class BorrowedDuckDBEngine(_DuckDB):

@@ -38,6 +38,8 @@ _OTHER_LEXINGS = ("postgres", "mysql", "sqlite", "tsql", "snowflake", "bigquery"
 
 
 class FunctionEngine(Engine):
+    is_cheap = False
+
     def __init__(self, function: Callable[[str], Any], dialect: str | None, limits: Limits) -> None:
         _check_signature(function)
         self.label, self.limits = "execute_fn", limits

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlverdict.cases import Basis, Outcome
 from sqlverdict.compare.display import counted
 from sqlverdict.compare.rules import CompareOptions, Rule, rule_for
 from sqlverdict.equivalence.observe import CannotTellError, Observer
+from sqlverdict.equivalence.proof import Proof
 from sqlverdict.equivalence.setting import Setting, open_setting
 from sqlverdict.equivalence.verdict import Verdict
 from sqlverdict.errors import (
@@ -25,6 +26,9 @@ from sqlverdict.limits import Limits
 from sqlverdict.schema import Schema
 from sqlverdict.sql.extract import extract_sql
 from sqlverdict.sql.query import Query
+
+if TYPE_CHECKING:
+    from sqlverdict.equivalence.ladder import Climb
 
 _BEST_FIRST = (Outcome.PASS, Outcome.FRAGILE, Outcome.UNDECIDED, Outcome.FAIL, Outcome.BROKEN)
 
@@ -99,8 +103,7 @@ class _Grader:
             reference = Query(
                 rule.prepare(reference_text, setting.dialect, is_candidate=False), setting.dialect
             )
-            assert setting.engine is not None
-            observer = Observer(setting.engine, reference, rule)
+            observer = Observer(setting.engine, reference, rule) if setting.engine else None
         except QueryLimitError as error:
             return self._verdict(Outcome.UNDECIDED, None, f"The reference passed a limit: {error}")
         except QueryError as error:
@@ -108,20 +111,123 @@ class _Grader:
 
         try:
             candidate = self._candidate(reference)
-            observation = observer.observe(candidate)
+            observation = observer.observe(candidate) if observer else None
         except QueryError as error:
+            if (
+                observer is None
+                and (unrun := self._without_data(reference, reference)).outcome is Outcome.BROKEN
+            ):
+                return unrun
             return self._verdict(Outcome.FAIL, Basis.OBSERVED, _candidate_failure(error))
         except (CannotTellError, ComparisonLimitError) as error:
             return self._verdict(Outcome.UNDECIDED, None, f"Could not tell: {error}")
         except MemoryError:
             return self._verdict(Outcome.UNDECIDED, None, "Could not tell: the comparison ran out of memory")
 
+        if observer is None or observation is None:
+            return self._without_data(reference, candidate)
         if observation.diff is not None:
             reason = f"Different answer: {observation.diff.summary}"
             return self._verdict(Outcome.FAIL, Basis.OBSERVED, reason, diff=observation.diff)
-        rows = len(observer.expected.rows)
-        reason = f"Same answer ({counted(rows, 'row')})" if rows else "Both return no rows, which says little"
-        return self._verdict(Outcome.PASS, Basis.OBSERVED, reason, assumptions=observation.assumptions)
+        return self._beyond_the_data(
+            reference, candidate, len(observer.expected.rows), observation.assumptions
+        )
+
+    def _beyond_the_data(
+        self, reference: Query, candidate: Query, rows: int, assumptions: tuple[str, ...]
+    ) -> Verdict:
+        seen = (
+            f"Same answer on this data ({counted(rows, 'row')})"
+            if rows
+            else "Both return no rows on this data"
+        )
+        observed = self._verdict(
+            Outcome.PASS,
+            Basis.OBSERVED,
+            seen if rows else f"{seen}, which says little",
+            assumptions=assumptions,
+        )
+        if not self._search:
+            return observed
+        if candidate.sql == reference.sql:
+            return self._verdict(Outcome.PASS, Basis.PROVED, "The same query as the reference", proof=Proof())
+        found = self._climb(reference, candidate, have_run=True, data_is_silent=not rows)
+        verdict = self._from_climb(found, seen, Outcome.FRAGILE if rows else Outcome.FAIL) if found else None
+        if verdict is None:
+            return replace(observed, notes=(f"No search was made: {_obstacle(found)}.",))
+        return replace(verdict, assumptions=(*assumptions, *verdict.assumptions))
+
+    def _without_data(self, reference: Query, candidate: Query) -> Verdict:
+        found = self._climb(reference, candidate, have_run=False, data_is_silent=True)
+        if found and found.obstacle and found.obstacle.is_its_fault:
+            if found.obstacle.is_of_reference:
+                return self._verdict(Outcome.BROKEN, None, f"The reference does not run: {found.obstacle}")
+            return self._verdict(Outcome.FAIL, Basis.TESTED, f"The candidate does not run: {found.obstacle}")
+        verdict = self._from_climb(found, "", Outcome.FAIL) if found else None
+        reason = _obstacle(found) if self._search else "there is no proof, and the search is off"
+        return (
+            verdict
+            if verdict is not None
+            else self._verdict(Outcome.UNDECIDED, None, f"Could not tell: {reason}")
+        )
+
+    def _climb(
+        self, reference: Query, candidate: Query, *, have_run: bool, data_is_silent: bool
+    ) -> Climb | None:
+        # Imported here, so that a run without search never loads them.
+        from sqlverdict.equivalence.ladder import climb
+        from sqlverdict.equivalence.search.arena import Party
+
+        setting = self._setting
+        schema = setting.schema()
+        if schema is None:
+            return None
+        return climb(
+            Party(reference, setting.engine),
+            Party(candidate, setting.engine),
+            schema,
+            setting.profile(),
+            self._rule,
+            seed=self._seed,
+            must_be_plausible=True,
+            have_run=have_run,
+            data_is_silent=data_is_silent,
+            search=self._search,
+        )
+
+    def _from_climb(self, found: Climb, seen: str, if_separated: Outcome) -> Verdict | None:
+        """None if neither a proof nor a search came to anything."""
+        if found.proof is not None:
+            reason = "The same answer on every database" + " that obeys the keys" * bool(found.proof.keys)
+            return self._verdict(Outcome.PASS, Basis.PROVED, reason, proof=found.proof)
+        findings = found.findings
+        if witness := findings.witness or findings.by_row_order:
+            size = sum(len(table.rows) for table in witness.tables)
+            rows = f"a database of {counted(size, 'row')}" if size else "empty tables"
+            reason = (
+                f"{seen}, but they differ on {rows}" if self._setting.engine else f"They differ on {rows}"
+            )
+            reason += (
+                ", because a missing ORDER BY leaves the answer to the engine" * witness.depends_on_row_order
+            )
+            return self._verdict(if_separated, Basis.TESTED, reason, witness=witness, notes=found.notes)
+        if not findings.databases:
+            return None
+        tried = counted(findings.databases, "generated database")
+        reason = (
+            f"{seen}, and no plausible witness in {tried}"
+            if self._setting.engine
+            else f"No plausible witness in {tried}"
+        )
+        assumptions = tuple(f"holds while {need}" for need in findings.needs)
+        return self._verdict(
+            Outcome.PASS,
+            Basis.TESTED,
+            reason,
+            assumptions=assumptions,
+            witness=findings.excused,
+            notes=found.notes,
+        )
 
     def _candidate(self, reference: Query) -> Query:
         dialect = self._setting.dialect
@@ -156,3 +262,12 @@ def _candidate_failure(error: QueryError) -> str:
     if isinstance(error, QueryLimitError):
         return f"The candidate passed a limit: {error}"
     return f"The candidate does not run: {error}"
+
+
+def _obstacle(found: Climb | None) -> str:
+    if found is None:
+        return "the schema could not be read"
+    if found.obstacle is None:
+        return "the queries failed on every generated database"
+    which = "reference" if found.obstacle.is_of_reference else "candidate"
+    return f"the {which} cannot be tried on generated rows: {found.obstacle}"

@@ -64,7 +64,7 @@ class Profile:
 
     def column(self, table: Table, name: str) -> ColumnProfile | None:
         profile = self.table(table)
-        return profile and profile.column(name)
+        return profile.column(name) if profile else None
 
     def trusts(self, constraint: Constraint) -> bool:
         """False if the data was seen to break this declared constraint."""
@@ -113,7 +113,7 @@ class Profile:
 
     def _has_orphans(self, constraint: References, profile: TableProfile) -> bool:
         key, parent = constraint.key, self._schema.parent(constraint.key)
-        parent_profile = parent and self.table(parent)
+        parent_profile = self.table(parent) if parent else None
         if parent is None or parent_profile is None:
             return False
         children = {repr(cells) for cells in profile.cells(key.columns) if None not in cells}

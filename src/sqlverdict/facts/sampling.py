@@ -75,6 +75,7 @@ def _spread_query(engine: Engine, table: Table, columns: str, source: str) -> st
     step, rows = (high - low) // _WINDOWS + 1, SAMPLE_ROWS // _WINDOWS
     span = step if dialect == "sqlite" else min(step, rows)  # DuckDB's row ids have few gaps
     return " UNION ALL ".join(
-        f"SELECT * FROM (SELECT {columns} FROM {source} WHERE rowid >= {start} AND rowid < {start + span} LIMIT {rows})"
+        f"SELECT * FROM (SELECT {columns} FROM {source} "
+        f"WHERE rowid >= {start} AND rowid < {start + span} LIMIT {rows})"
         for start in range(low, high + 1, step)
     )

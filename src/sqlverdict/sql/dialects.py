@@ -8,6 +8,8 @@ from sqlglot import Dialect, Dialects, exp
 from sqlverdict.errors import InputError
 
 DEFAULT_DIALECT = "duckdb"
+IGNORES_TEXT_CASE = frozenset({"mysql", "tsql", "teradata"})
+"""Under their default collation, 'a' equals 'A'."""
 _OTHER_NAMES = {
     "postgresql": "postgres",
     "sqlite3": "sqlite",

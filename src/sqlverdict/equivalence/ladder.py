@@ -1,0 +1,76 @@
+"""The rungs above the user's data: prove the two queries equal, or search for rows that separate them."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from sqlverdict.compare.rules import Rule
+from sqlverdict.equivalence.proof import Proof
+from sqlverdict.equivalence.prove import prove
+from sqlverdict.equivalence.search.arena import Arena, CannotSearchError, Party
+from sqlverdict.equivalence.search.hunt import Findings, hunt
+from sqlverdict.facts.profile import Profile
+from sqlverdict.schema import Schema
+from sqlverdict.workers.phase import enter_phase
+
+_SECONDS_TO_PREPARE = 60.0
+
+
+@dataclass(frozen=True, slots=True)
+class Climb:
+    """A proof, the findings of a search, or the obstacle to one."""
+
+    proof: Proof | None = None
+    findings: Findings = field(default_factory=Findings)
+    obstacle: CannotSearchError | None = None
+    notes: tuple[str, ...] = ()
+
+
+def climb(
+    reference: Party,
+    candidate: Party,
+    schema: Schema,
+    profile: Profile | None,
+    rule: Rule,
+    *,
+    seed: int,
+    must_be_plausible: bool,
+    have_run: bool,
+    data_is_silent: bool = False,
+    search: bool = True,
+) -> Climb:
+    """`have_run` if both queries are known to be valid. Otherwise they are tried on empty tables first."""
+    enter_phase("search", _SECONDS_TO_PREPARE)
+    if have_run and (proof := _proof(reference, candidate, schema, profile, rule)):
+        return Climb(proof)
+    try:
+        arena = Arena(reference, candidate, schema, profile, data_is_silent=data_is_silent)
+    except CannotSearchError as error:
+        # A stand-in that cannot run a query shows nothing against it.
+        is_open = not have_run and not error.is_its_fault
+        proof = _proof(reference, candidate, schema, profile, rule) if is_open else None
+        return Climb(proof) if proof else Climb(obstacle=error)
+    with closing(arena):
+        if not have_run and (proof := _proof(reference, candidate, schema, profile, rule)):
+            return Climb(proof)
+        if (party := arena.volatile_party()) is not None:
+            reason = "its answer depends on chance, or on a clock that cannot be stopped"
+            return Climb(obstacle=CannotSearchError(reason, party, is_its_fault=False))
+        if not search:
+            return Climb()
+        findings = hunt(arena, rule, seed=seed, must_be_plausible=must_be_plausible)
+        broken = profile.broken_constraints([table.table for table in arena.layout.tables]) if profile else []
+    return Climb(
+        findings=findings, notes=tuple(f"The data breaks a declared key: that {fact}." for fact in broken)
+    )
+
+
+def _proof(
+    reference: Party, candidate: Party, schema: Schema, profile: Profile | None, rule: Rule
+) -> Proof | None:
+    if reference.query.dialect != candidate.query.dialect:
+        return None
+    if profile is None:
+        return prove(candidate.query, reference.query, schema, rule)
+    return prove(candidate.query, reference.query, schema, rule, trusts=profile.trusts)

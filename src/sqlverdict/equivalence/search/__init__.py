@@ -1,0 +1,1 @@
+"""The third rung: generate tiny databases, run both queries, and shrink the first that separates them."""

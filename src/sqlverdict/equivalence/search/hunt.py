@@ -1,0 +1,181 @@
+"""The search loop. Its budget counts databases, so the same seed gives the same verdict on any machine."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from random import Random
+
+from sqlverdict.compare.rules import Rule
+from sqlverdict.equivalence.search.arena import Arena
+from sqlverdict.equivalence.search.generate import Generator
+from sqlverdict.equivalence.search.judge import Finding, Judge
+from sqlverdict.equivalence.search.layout import Database
+from sqlverdict.equivalence.search.shrink import plainer, shrink, size_of
+from sqlverdict.equivalence.witness import Witness
+from sqlverdict.errors import QueryError, QueryLimitError
+from sqlverdict.workers.phase import enter_phase
+
+DATABASES = 300
+"""The budget for one pair of queries."""
+_SHARE_THAT_MAY_BREAK_OBSERVED_FACTS = 0.25
+_MAX_DEAD_ENDS = 10
+_MAX_RUNAWAYS = 3
+_SECONDS_FOR_A_DATABASE = 60.0
+
+
+@dataclass(slots=True)
+class Findings:
+    witness: Witness | None = None
+    """Decides the verdict."""
+    excused: Witness | None = None
+    """The first witness that needed an assumption broken."""
+    needs: list[str] = field(default_factory=list)
+    """Every assumption that some difference needed broken."""
+    by_row_order: Witness | None = None
+    """Separates the queries only because one of them leaves its order to the engine."""
+    databases: int = 0
+    """How many both queries ran on."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Relaxed:
+    """The observed facts that one database may break: some share of them, but none already reported."""
+
+    reported: list[str]
+    share: float
+    random: Random
+    chosen: dict[object, bool] = field(default_factory=dict)
+
+    def __contains__(self, need: object) -> bool:
+        if need not in self.chosen:
+            self.chosen[need] = need not in self.reported and self.random.random() < self.share
+        return self.chosen[need]
+
+
+def hunt(arena: Arena, rule: Rule, *, seed: int, must_be_plausible: bool) -> Findings:
+    """With `must_be_plausible`, a witness that breaks an assumption is noted, and the search goes on."""
+    return _Hunt(arena, rule, seed, must_be_plausible).run()
+
+
+class _Hunt:
+    def __init__(self, arena: Arena, rule: Rule, seed: int, must_be_plausible: bool) -> None:
+        self._arena, self._layout, self._seed, self._must_be_plausible = (
+            arena,
+            arena.layout,
+            seed,
+            must_be_plausible,
+        )
+        self._judge = arena.judge(rule)
+        self._order_judge = (
+            arena.judge(rule, trusts_row_order=True) if _leaves_order_to_chance(arena, rule) else None
+        )
+        self._found = Findings()
+        self._dead_ends = 0
+        self._on_nothing = tuple(arena.results_on_nothing)
+
+    def run(self) -> Findings:
+        arena, found = self._arena, self._found
+        arena.stock_pools()
+        generator, random = Generator(self._layout, arena.patterns, self._seed), Random(self._seed)
+        budget = DATABASES if self._layout.tables else 1
+        has_observed_facts = self._layout.domains.profile is not None
+        plausible = budget - int(budget * _SHARE_THAT_MAY_BREAK_OBSERVED_FACTS * has_observed_facts)
+        runaways = 0
+        for number in range(budget):
+            if number % 16 == 0:
+                enter_phase("search", _SECONDS_FOR_A_DATABASE)
+            if number == budget - 1:
+                database: Database | None = self._layout.empty()
+            elif number < plausible:
+                database = generator.database()
+            else:
+                database = generator.database(_Relaxed(found.needs, random.choice((0.5, 1.0)), random))
+            try:
+                if database is not None:
+                    self._try(database)
+            except QueryLimitError:
+                runaways += 1
+            except QueryError:
+                continue
+            if found.witness or runaways > _MAX_RUNAWAYS:
+                break
+        return found
+
+    def _try(self, database: Database) -> None:
+        found = self._found
+        finding = self._judge.examine(database)
+        found.databases += 1
+        if finding is None:
+            return
+        if not finding.separates:
+            if not self._layout.needs(database):
+                found.needs += [need for need in finding.needs if need not in found.needs]
+                self._try_row_order(database)
+            return
+        if self._must_be_plausible and finding.needs and set(finding.needs) <= set(found.needs):
+            return
+        if self._must_be_plausible and not set(self._layout.needs(database)).isdisjoint(found.needs):
+            return
+        witness = self._witness(database, finding, self._judge)
+        if witness is None:
+            return
+        if witness.plausible or not self._must_be_plausible:
+            found.witness = witness
+        else:
+            found.excused = found.excused or witness
+            found.needs += [need for need in witness.needs if need not in found.needs]
+
+    def _try_row_order(self, database: Database) -> None:
+        judge = self._order_judge
+        if judge is not None and self._found.by_row_order is None:
+            finding = judge.examine(database)
+            if finding and finding.separates and not finding.needs:
+                self._found.by_row_order = self._witness(database, finding, judge)
+
+    def _witness(self, database: Database, finding: Finding, judge: Judge) -> Witness | None:
+        layout = self._layout
+        if self._dead_ends >= _MAX_DEAD_ENDS and size_of(database) > 6:
+            return None
+        if not layout.obeys_declared(database) or not judge.separates_always(database):
+            return None
+        needs = {id(database): (database, finding.needs)}
+        allowed = {*finding.needs, *layout.needs(database)}
+        is_strict = self._must_be_plausible or layout.domains.profile is not None
+
+        # Shrinking must not trade a real difference for what the queries make of no rows at all.
+        avoided = (
+            None if (finding.reference.rows, finding.candidate.rows) == self._on_nothing else self._on_nothing
+        )
+
+        def still_separates(rows: Database) -> bool:
+            if is_strict and not allowed.issuperset(layout.needs(rows)):
+                return False
+            try:
+                now = judge.examine(rows)
+            except QueryError:
+                return False
+            if now is None or not now.separates or (is_strict and not allowed.issuperset(now.needs)):
+                return False
+            if (now.reference.rows, now.candidate.rows) == avoided:
+                return False
+            needs[id(rows)] = rows, now.needs
+            return True
+
+        def always_separates(rows: Database) -> bool:
+            return still_separates(rows) and judge.separates_always(rows)
+
+        for holds in (still_separates, always_separates):
+            small = plainer(shrink(database, layout, holds), layout, holds)
+            if holds is always_separates or small is database or judge.separates_always(small):
+                break
+        witness = self._arena.witness(small, judge, needs[id(small)][1])
+        self._dead_ends += witness is None
+        return witness
+
+
+def _leaves_order_to_chance(arena: Arena, rule: Rule) -> bool:
+    """Just one query has a LIMIT with no ORDER BY, or the candidate lacks the order that is asked for."""
+    reference, candidate = (party.query for party in arena.parties)
+    unsorted = [any(block.cut and not block.is_sorted for block in q.blocks) for q in (reference, candidate)]
+    lacks_order = rule.requires_order(reference) and reference.is_sorted and not candidate.is_sorted
+    return lacks_order or (unsorted[0] != unsorted[1])

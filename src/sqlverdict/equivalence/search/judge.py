@@ -1,0 +1,209 @@
+"""Decide whether a database separates two queries, whatever the engine does with ties and row order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice, permutations, product
+from math import factorial, prod
+from random import Random
+
+from sqlverdict.compare.rules import Rule
+from sqlverdict.compare.ties import Ranking
+from sqlverdict.engines import Result
+from sqlverdict.equivalence.search.layout import Database
+from sqlverdict.equivalence.search.sandbox import MAX_RESULT_ROWS, Sandbox
+from sqlverdict.equivalence.tie_probe import TieProbe
+from sqlverdict.errors import ComparisonLimitError, QueryError
+from sqlverdict.sql.query import Query
+
+NO_TIE_AT_A_LIMIT = "no rows tie at the LIMIT"
+NO_TIE_IN_THE_ORDER = "no rows tie in the candidate's sort keys"
+SOME_ROW_MATCHES = "some row matches (if none does, one query returns no rows and the other a row of NULL)"
+
+_MAX_ANSWERS = 60
+_MAX_ROW_ORDERS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """One query, as its sandbox runs it."""
+
+    sandbox: Sandbox
+    readings: list[Query]
+    """One, or for a query that reads the clock, one for each of several instants."""
+
+    @property
+    def query(self) -> Query:
+        return self.readings[0]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    reference: Result
+    candidate: Result
+    separates: bool
+    """No way of breaking ties makes the results agree."""
+    needs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class _Answer:
+    """A result, with the other results that were as valid."""
+
+    result: Result
+    ranking: Ranking | None
+    is_sorted: bool
+
+    def choices(self, in_every_order: bool) -> list[Result] | None:
+        if self.ranking is None:
+            return [self.result]
+        answers = self.ranking.answers(in_every_order, _MAX_ANSWERS)
+        return [replace(self.result, rows=rows) for rows in answers] if answers else None
+
+
+class _UnclearError(Exception):
+    """The valid answers could not be listed, so nothing is claimed."""
+
+
+class Judge:
+    def __init__(
+        self, reference: Side, candidate: Side, rule: Rule, *, trusts_row_order: bool = False
+    ) -> None:
+        """With `trusts_row_order`, a query that has no ORDER BY is held to the order it happens to give."""
+        self._sides, self._rule, self.trusts_row_order = (reference, candidate), rule, trusts_row_order
+        self._sandboxes = list(dict.fromkeys(side.sandbox for side in self._sides))
+        self._is_ordered = rule.requires_order(reference.query) and reference.query.is_sorted
+        self._instants = max(len(side.readings) for side in self._sides)
+
+    def run(self, database: Database, instant: int = 0) -> tuple[Result, Result]:
+        """Raises QueryError if either query fails on these rows."""
+        for sandbox in self._sandboxes:
+            sandbox.load(database)
+        reference, candidate = (side.sandbox.run(_at(side, instant).sql) for side in self._sides)
+        return reference, candidate
+
+    def examine(self, database: Database) -> Finding | None:
+        """None if the results are the same. Raises QueryError if either query fails on these rows."""
+        reference, candidate = self.run(database)
+        if self.same(reference, candidate, self._is_ordered):
+            return None
+        if any(sandbox.breaks_a_constraint() for sandbox in self._sandboxes):
+            raise QueryError("the rows break a constraint")
+        try:
+            expected, actual = self._answers(0, reference), self._answers(1, candidate)
+            if self._may_agree(expected, actual):
+                is_valid = self._may_agree(expected, [_Answer(candidate, None, is_sorted=True)])
+                is_loose = not is_valid and self._sides[1].query.is_sorted
+                return Finding(reference, candidate, False, (NO_TIE_IN_THE_ORDER,) * is_loose)
+            return Finding(reference, candidate, True, self._needs(expected, actual))
+        except (_UnclearError, QueryError):
+            return Finding(reference, candidate, separates=False)
+
+    def separates_always(self, database: Database) -> bool:
+        """Under each order of the rows, each against each, and at each instant."""
+        try:
+            for instant in range(self._instants):
+                seen: tuple[dict[str, list[_Answer]], ...] = ({}, {})
+                for shuffled in [database] if self.trusts_row_order else _row_orders(database):
+                    for index, result in enumerate(self.run(shuffled, instant)):
+                        if repr(result.rows) not in seen[index]:
+                            seen[index][repr(result.rows)] = self._answers(index, result, instant)
+                expected, actual = (
+                    [answer for answers in side.values() for answer in answers] for side in seen
+                )
+                if self._may_agree(expected, actual):
+                    return False
+        except (_UnclearError, QueryError):
+            return False
+        return True
+
+    def same(self, expected: Result, actual: Result, ordered: bool | None = None) -> bool:
+        try:
+            return self._rule.same_but_for_noise(
+                expected, actual, self._is_ordered if ordered is None else ordered
+            )
+        except ComparisonLimitError:
+            return True
+
+    def _answers(self, index: int, result: Result, instant: int = 0) -> list[_Answer]:
+        side = self._sides[index]
+        probe = TieProbe(_at(side, instant), side.sandbox.run, MAX_RESULT_ROWS)
+        answers = [self._answer(probe, result)]
+        for variant in probe.inner_variants(sorted_only=self.trusts_row_order):
+            answers.append(
+                self._answer(
+                    TieProbe(variant, side.sandbox.run, MAX_RESULT_ROWS), side.sandbox.run(variant.sql)
+                )
+            )
+        return answers
+
+    def _answer(self, probe: TieProbe, result: Result) -> _Answer:
+        block = probe.query.outermost
+        is_sorted = probe.query.is_sorted or self.trusts_row_order
+        if block is None or not result.rows or (self.trusts_row_order and not block.is_sorted):
+            return _Answer(result, None, is_sorted)
+        if block.cut is None and (not self._is_ordered or len(result.rows) == 1):
+            return _Answer(result, None, is_sorted)
+        if (
+            block.cut
+            and not block.cut.offset
+            and len(result.rows) < (block.cut.count or 0)
+            and not self._is_ordered
+        ):
+            return _Answer(result, None, is_sorted)
+        ranking = probe.ranking(result)
+        if ranking is None:
+            raise _UnclearError
+        return _Answer(result, ranking, is_sorted)
+
+    def _may_agree(self, expected: list[_Answer], actual: list[_Answer]) -> bool:
+        return any(self._pair_may_agree(first, second) for first in expected for second in actual)
+
+    def _pair_may_agree(self, expected: _Answer, actual: _Answer) -> bool:
+        if self._rule.counts_repeats and len(expected.result.rows) != len(actual.result.rows):
+            return False
+        for ordered in (False, True) if self._is_ordered and actual.is_sorted else (False,):
+            first, second = expected.choices(ordered), actual.choices(ordered)
+            if first is None or second is None:
+                raise _UnclearError
+            if not any(self.same(one, other, ordered) for one in first for other in second):
+                return False
+        return True
+
+    def _needs(self, expected: list[_Answer], actual: list[_Answer]) -> tuple[str, ...]:
+        needs = []
+        for side, answers in zip(self._sides, (expected, actual), strict=True):
+            ranking = answers[0].ranking
+            probe = TieProbe(side.query, side.sandbox.run, MAX_RESULT_ROWS)
+            varies = any(not self.same(answers[0].result, other.result, False) for other in answers[1:])
+            if (
+                (ranking and ranking.cuts_a_tie and side.query.is_sorted)
+                or (varies and all(block.is_sorted for block in probe.inner_cuts))
+                or probe.inner_cuts_a_tie()
+            ):
+                needs.append(NO_TIE_AT_A_LIMIT)
+                break
+        fewer, more = sorted((expected[0].result.rows, actual[0].result.rows), key=len)
+        if not fewer and len(more) == 1 and all(cell is None for cell in more[0]):
+            needs.append(SOME_ROW_MATCHES)
+        return tuple(needs)
+
+
+def _at(side: Side, instant: int) -> Query:
+    return side.readings[min(instant, len(side.readings) - 1)]
+
+
+def _row_orders(database: Database) -> Iterator[Database]:
+    """Every order if there are few. Otherwise each row comes first in some, and the rest is chance."""
+    if prod(factorial(min(len(rows), 9)) for rows in database) <= _MAX_ROW_ORDERS:
+        for tables in product(*map(permutations, database)):
+            yield [list(rows) for rows in tables]
+        return
+    yield database
+    yield [rows[::-1] for rows in database]
+    for turn in islice(range(1, max(map(len, database))), 3):
+        yield [rows[turn % len(rows) :] + rows[: turn % len(rows)] if rows else rows for rows in database]
+    random = Random(0)
+    for _ in range(_MAX_ROW_ORDERS - 5):
+        yield [random.sample(rows, len(rows)) for rows in database]

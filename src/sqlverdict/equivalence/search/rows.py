@@ -1,0 +1,265 @@
+"""Add rows to a database by plan, keeping its keys."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any
+
+from sqlverdict.equivalence.search.domain import Domain
+from sqlverdict.equivalence.search.guide import constraint_pattern
+from sqlverdict.equivalence.search.layout import Database, Key, Layout, Link, Record, TableLayout
+from sqlverdict.equivalence.search.plan import Plan, Planner, Variable
+from sqlverdict.equivalence.search.pools import offer_values
+from sqlverdict.equivalence.search.solve import aimed_values
+from sqlverdict.equivalence.search.terms import Cell, Term, truth
+
+Values = dict[Cell, Any]
+_REPAIR_ROUNDS = 12
+_ROUNDS_THAT_MAY_ADD_PARENTS = 2
+
+
+@dataclass(slots=True)
+class Style:
+    """How the rows of one database are drawn."""
+
+    nulls: float = 0.0
+    echoes: float = 0.0
+    """The chance that a value repeats one already in its column."""
+    is_tidy: bool = False
+    """Plain, distinct values and no new parent where an old one serves: for filling in a witness."""
+    relaxed: Container[str] = frozenset()
+    """The observed facts that may be broken."""
+
+
+@dataclass(slots=True)
+class Thread:
+    """Rows that meet one plan together."""
+
+    values: Values = field(default_factory=dict)
+    rows: dict[int, Record] = field(default_factory=dict)
+
+
+class RowMaker:
+    def __init__(self, layout: Layout, random: Random) -> None:
+        self.layout, self._random = layout, random
+        self.database: Database = layout.empty()
+        self.style = Style()
+        self._counts: dict[Domain, int] = {}
+        self._taken: dict[tuple[int, Key], set[tuple[Any, ...] | None]] = {}
+        self._own_planners: dict[TableLayout, Planner] = {}
+        self._keys: dict[Domain, list[tuple[TableLayout, Key]]] = {}
+        self._links: dict[Domain, Link] = {}
+        for table in layout.tables:
+            for key in table.keys:
+                if len(key.columns) == 1:
+                    self._keys.setdefault(table.domains[key.columns[0]], []).append((table, key))
+            for link in table.links:
+                self._links.update(dict.fromkeys((table.domains[column] for column in link.columns), link))
+
+    def start(self, style: Style) -> None:
+        self.database, self.style = self.layout.empty(), style
+        self._counts, self._taken = {}, {}
+
+    def holds(self, need: str | None) -> bool:
+        """Must this key or link be kept? One without a need is declared."""
+        return need is None or need not in self.style.relaxed
+
+    def permits(self, objection: str | None) -> bool:
+        return objection is None or objection in self.style.relaxed
+
+    def is_unique(self, domain: Domain) -> bool:
+        return any(self.holds(key.need) for _, key in self._keys.get(domain, ()))
+
+    def add(
+        self,
+        plan: Plan,
+        thread: Thread,
+        *,
+        spread: bool = False,
+        adjust: Callable[[Plan, Thread], None] | None = None,
+    ) -> Thread:
+        """Draw what the thread still lacks. Its rows are reused, and its values are kept."""
+        values, fixed = thread.values, set()
+        for slot, table in plan.slots:
+            if (reused := thread.rows.get(slot)) is not None:
+                for position in table.domains:
+                    values[Cell(slot, position)] = reused[position]
+        for variable in plan.variables:
+            known = [cell for cell in variable.cells if cell in values] if values else None
+            if known:
+                fixed.add(variable)
+                value = values[known[0]]
+            else:
+                value = self._draw(variable, spread)
+            if len(variable.cells) == 1:
+                values[variable.cells[0]] = value
+            else:
+                self.assign(variable, value, thread)
+        for atom, wanted, cells in plan.relations:
+            if truth(atom, values) is not wanted or (not self.style.is_tidy and self._random.random() < 0.3):
+                self._meet(
+                    atom,
+                    wanted,
+                    [cell for cell in cells if plan.variable_of[cell] not in fixed],
+                    plan,
+                    thread,
+                )
+        if adjust is not None:
+            adjust(plan, thread)
+        for slot, table in plan.slots:
+            if slot not in thread.rows:
+                row: Record = [None] * len(table.table.columns)
+                for position in table.domains:
+                    row[position] = values[slot, position]  # type: ignore[index]
+                if kept := self.insert(table, row):
+                    thread.rows[slot] = kept
+        return thread
+
+    def assign(self, variable: Variable, value: Any, thread: Thread) -> None:
+        for cell, domain in zip(variable.cells, variable.domains, strict=True):
+            if cell.slot not in thread.rows:
+                fitted = domain.fit(value)
+                if fitted is None or not self.permits(domain.objection(fitted)):
+                    fitted = None if value is None and self.allows_null(domain) else self._fresh(domain)
+                thread.values[cell] = fitted
+
+    def add_alone(self, table: TableLayout, preset: dict[int, Any]) -> Record | None:
+        """One row that only has to meet its table's constraints."""
+        if table not in self._own_planners:
+            pattern = constraint_pattern(table.table, self.layout.domains.schema.dialect)
+            offer_values(pattern, self.layout)
+            self._own_planners[table] = Planner(pattern, self.layout)
+        planner = self._own_planners[table]
+        thread = Thread({Cell(0, position): value for position, value in preset.items()})
+        return self.add(planner.plan(planner.pattern.aim(self._random)), thread).rows.get(0)
+
+    def insert(self, table: TableLayout, row: Record) -> Record | None:
+        """Returns the row, or the earlier one that has its key, or None if it cannot be stored."""
+        for position, domain in table.domains.items():
+            if row[position] is None and not domain.allows_null:
+                return None
+        keys = [(key, key.of(row)) for key in table.keys]
+        for key, value in keys:
+            if (
+                value is not None
+                and value in self._taken.get((table.index, key), ())
+                and self.holds(key.need)
+            ):
+                return next((old for old in self.database[table.index] if key.of(old) == value), None)
+        for key, value in keys:
+            self._taken.setdefault((table.index, key), set()).add(value)
+        self.database[table.index].append(row)
+        return row
+
+    def repair(self) -> bool:
+        """Add the parents that rows point to. False if that cannot be done."""
+        for table in self.layout.tables:
+            if table.empty_need and not self.database[table.index] and self.holds(table.empty_need):
+                self.add_alone(table, {})
+        style = self.style
+        for round_number in range(_REPAIR_ROUNDS):
+            if round_number == _ROUNDS_THAT_MAY_ADD_PARENTS:
+                self.style = Style(is_tidy=True, relaxed=style.relaxed)
+            is_whole = True
+            for table in self.layout.tables:
+                for link in table.links if self.database[table.index] else ():
+                    if self.holds(link.need) or self._random.random() < 0.3:
+                        offered = link.offered(self.database)
+                        for wanted in dict.fromkeys(map(link.wanted, self.database[table.index])):
+                            if wanted is not None and wanted not in offered and None not in wanted:
+                                self.add_alone(
+                                    link.parent, dict(zip(link.parent_columns, wanted, strict=True))
+                                )
+                                is_whole = False
+            if is_whole:
+                return True
+        return False
+
+    def _meet(self, atom: Term, wanted: bool, cells: list[Cell], plan: Plan, thread: Thread) -> None:
+        """Move one of the cells to where the condition turns."""
+        for cell in self._random.sample(cells, len(cells)):
+            variable = plan.variable_of[cell]
+            domain = variable.domains[variable.cells.index(cell)]
+            options = [
+                value
+                for value in dict.fromkeys(map(domain.fit, aimed_values(atom, cell, thread.values)))
+                if value is not None
+                and truth(atom, thread.values | {cell: value}) is not (not wanted)
+                and variable.meets(value)
+                and self.permits(variable.objection(value))
+            ]
+            if options:
+                self.assign(variable, self._random.choice(options), thread)
+                return
+
+    def allows_null(self, domain: Domain) -> bool:
+        return domain.allows_null and self.permits(domain.null_need)
+
+    def _draw(self, variable: Variable, spread: bool) -> Any:
+        style, random, lead = self.style, self._random.random, variable.domains[0]
+        may_be_null = variable.admits_null and (lead.null_need is None or lead.null_need in style.relaxed)
+        if may_be_null and random() < style.nulls:
+            return None
+        unique = [d for d in variable.domains if d in self._keys and self.is_unique(d)]
+        if style.relaxed and variable.unusual and random() < 0.4:
+            value = variable.unusual[int(random() * len(variable.unusual))]
+            if self.permits(variable.objection(value)):
+                return value
+        if not variable.wants:
+            link = self._links.get(lead) if len(variable.cells) == 1 else None
+            if (
+                link is not None
+                and (style.is_tidy or random() < 0.65)
+                and (parents := self.database[link.parent.index])
+            ):
+                parent = parents[0 if style.is_tidy and not unique else int(random() * len(parents))]
+                position = link.parent_columns[link.columns.index(variable.cells[0].column)]
+                value = lead.fit(parent[position])
+                if value is not None and self._is_free(unique, value):
+                    return value
+            if style.is_tidy or spread or not variable.usual or random() < (0.6 if unique else 0.2):
+                return self._unused(variable, unique)
+        elif not variable.usual:
+            return None if may_be_null else self._unused(variable, unique)
+        if not unique and random() < style.echoes and (rows := self.database[self.layout[lead.table].index]):
+            value = rows[int(random() * len(rows))][variable.cells[0].column]
+            if value is not None and (not variable.wants or value in variable.usual):
+                return value
+        for _ in range(3):
+            value = variable.usual[int(random() * len(variable.usual))]
+            if not spread and self._is_free(unique, value):
+                return value
+        return self._unused(variable, unique, value)
+
+    def _unused(self, variable: Variable, unique: list[Domain], fallback: Any = None) -> Any:
+        """A value that this database has not had yet, if one can be found that meets the wants."""
+        lead = variable.domains[0]
+        for _ in range(8):
+            value = self._fresh(lead)
+            if variable.wants and type(fallback) in (int, float) and not variable.meets(value):
+                value = lead.fit(fallback + self._counts[lead] * self._random.choice((1, -1)))
+            elif variable.wants and type(fallback) is str and not variable.meets(value):
+                value = lead.fit(self._random.choice((f"{fallback} {value}", f"{value} {fallback}")))
+            is_fit = value is not None and (
+                not variable.wants or (variable.meets(value) and not variable.objection(value))
+            )
+            if is_fit and self._is_free(unique, value):
+                return value
+        return self._fresh(lead) if fallback is None else fallback
+
+    def _fresh(self, domain: Domain) -> Any:
+        count = self._counts.get(domain)
+        if count is None:
+            count = 0 if self.style.is_tidy else int(self._random.random() * 3)
+        self._counts[domain] = count + 1
+        return domain.fresh(count)
+
+    def _is_free(self, unique: list[Domain], value: Any) -> bool:
+        for domain in unique:
+            fitted = domain.fit(value)
+            folded = (fitted.rstrip().casefold() if type(fitted) is str else fitted,)
+            if any(folded in self._taken.get((table.index, key), ()) for table, key in self._keys[domain]):
+                return False
+        return True

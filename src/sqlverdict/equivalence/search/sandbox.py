@@ -1,0 +1,155 @@
+"""Where generated rows are run: a real engine, with nothing written to the user's database."""
+
+from __future__ import annotations
+
+import sqlite3
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from operator import itemgetter
+from typing import Any
+
+from sqlverdict.engines import Result
+from sqlverdict.equivalence.search.layout import Database, Layout, Record
+from sqlverdict.errors import QueryError, QueryLimitError
+from sqlverdict.schema import Table
+from sqlverdict.sql.dialects import quote_name
+from sqlverdict.sql.query import Query
+from sqlverdict.sql.scopes import Resolved
+
+MAX_RESULT_ROWS = 20_000
+_STEPS_PER_TICK = 10_000
+_MAX_TICKS = 200
+_MAX_VALUE_BYTES = 1_000_000
+
+
+class Sandbox(ABC):
+    """Its tables are the layout's, in its own dialect. They have no keys, so rows keep the order given."""
+
+    def __init__(self, layout: Layout, tables: list[Table], dialect: str) -> None:
+        self.layout, self.tables, self.dialect = layout, tables, dialect
+        self._violations: list[str] | None = None
+
+    @abstractmethod
+    def prepare(self, query: Query, resolved: Resolved) -> Query:
+        """The query as `run` needs it. Raises QueryError if it would read anything but generated rows."""
+
+    @abstractmethod
+    def load(self, database: Database) -> None: ...
+
+    @abstractmethod
+    def run(self, sql: str) -> Result: ...
+
+    @abstractmethod
+    def name_of(self, index: int) -> str: ...
+
+    def close(self) -> None:  # noqa: B027
+        """Release what the sandbox holds."""
+
+    def breaks_a_constraint(self) -> bool:
+        """Do the loaded rows break a CHECK, or a unique index on expressions? Only the engine can say."""
+        if self._violations is None:
+            self._violations = [
+                sql for index in range(len(self.tables)) for sql in self._violations_of(index)
+            ]
+        return any(self.run(sql).rows for sql in self._violations)
+
+    def _violations_of(self, index: int) -> list[str]:
+        table, layout = self.tables[index], self.layout.tables[index]
+        source = f"{self.name_of(index)} AS {quote_name(table.name, self.dialect)}"
+        queries = [f"SELECT 1 FROM {source} WHERE NOT ({table.checks[n]}\n)" for n in layout.checks]
+        for unique in (table.unique_indexes[n] for n in layout.unique_indexes):
+            present = " AND ".join(f"({key}) IS NOT NULL" for key in unique.expressions)
+            queries.append(
+                f"SELECT 1 FROM {source} WHERE ({unique.where or '1 = 1'}) AND {present} "
+                f"GROUP BY {', '.join(unique.expressions)} HAVING COUNT(*) > 1"
+            )
+        for position in layout.used:
+            column = table.columns[position]
+            name = quote_name(column.name, self.dialect)
+            if column.generated and not column.nullable:
+                queries.append(f"SELECT 1 FROM {source} WHERE {name} IS NULL")
+        for key in table.keys:
+            columns = [column for column in (table.columns[p] for p in layout.used) if column.name in key]
+            if len(columns) == len(key) and any(column.generated for column in columns):
+                names = [quote_name(name, self.dialect) for name in key]
+                present = " AND ".join(f"{name} IS NOT NULL" for name in names)
+                repeats = f"GROUP BY {', '.join(names)} HAVING COUNT(*) > 1"
+                queries.append(f"SELECT 1 FROM {source} WHERE {present} {repeats}")
+        return queries
+
+
+class ScratchSQLite:
+    """An in-memory database whose queries are bounded in steps, so that a verdict never hangs on the clock."""
+
+    def __init__(self) -> None:
+        self.connection = sqlite3.connect(":memory:", isolation_level=None)
+        self.connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
+        self.connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
+        self._ticks: list[None] = []
+        # Built-in methods only: sqlite3 would swallow a KeyboardInterrupt raised in Python code here.
+        self.connection.set_progress_handler(self._ticks.pop, _STEPS_PER_TICK)
+
+    def run(self, sql: str, rows: list[Any] | None = None) -> Result:
+        self._ticks[:] = [None] * _MAX_TICKS
+        try:
+            cursor = self.connection.execute(sql) if rows is None else self.connection.executemany(sql, rows)
+            found = cursor.fetchmany(MAX_RESULT_ROWS + 1)
+        except (sqlite3.Error, OverflowError, UnicodeError) as error:
+            raise (QueryError if self._ticks else QueryLimitError)(str(error)) from None
+        if len(found) > MAX_RESULT_ROWS:
+            cursor.close()
+            raise QueryLimitError(f"more than {MAX_RESULT_ROWS:,} rows")
+        return Result(tuple([column[0] for column in cursor.description or ()]), found)
+
+
+class SQLiteSandbox(Sandbox):
+    def __init__(self, layout: Layout, tables: list[Table]) -> None:
+        super().__init__(layout, tables, "sqlite")
+        self._scratch = ScratchSQLite()
+        self._scratch.run("PRAGMA automatic_index = OFF")
+        self._views: set[str] = set()
+        self._inserts: list[tuple[str, Callable[[Record], Any]]] = []
+        self._loaded: Database = layout.empty()
+        for index, table_layout in enumerate(layout.tables):
+            self._create(index, table_layout.used, list(table_layout.domains))
+        self._scratch.run("BEGIN")
+
+    def _create(self, index: int, used: list[int], stored: list[int]) -> None:
+        table, name = self.tables[index], self.name_of(index)
+        definitions = [
+            f"{quote_name(column.name, 'sqlite')} {column.type}"
+            + (f" COLLATE {quote_name(column.collation, 'sqlite')}" if column.collation else "")
+            + (f" AS ({column.generated}\n)" if column.generated else "")
+            for column in (table.columns[position] for position in used)
+        ]
+        self._scratch.run(f"CREATE TABLE {name} ({', '.join(definitions)})")
+        cells = itemgetter(*stored) if len(stored) > 1 else itemgetter(slice(stored[0], stored[0] + 1))
+        self._inserts.append((f"INSERT INTO {name} VALUES ({', '.join('?' * len(stored))})", cells))
+
+    def name_of(self, index: int) -> str:
+        return quote_name(self.tables[index].name, "sqlite")
+
+    def prepare(self, query: Query, resolved: Resolved) -> Query:
+        for view in resolved.views:
+            if view.name not in self._views:
+                self._views.add(view.name)
+                names = ", ".join(quote_name(column.name, "sqlite") for column in view.columns)
+                listed = f" ({names})" if names else ""
+                self._scratch.run(f"CREATE VIEW {quote_name(view.name, 'sqlite')}{listed} AS {view.view}")
+        return query
+
+    def load(self, database: Database) -> None:
+        # Rows are never changed once made, so a table whose rows are equal is already loaded.
+        for index, rows in enumerate(database):
+            if rows != self._loaded[index]:
+                if self._loaded[index]:
+                    self._scratch.run(f"DELETE FROM {self.name_of(index)}")
+                insert, cells = self._inserts[index]
+                self._loaded[index] = rows
+                self._scratch.run(insert, list(map(cells, rows)))
+
+    def run(self, sql: str) -> Result:
+        return self._scratch.run(sql)
+
+    def close(self) -> None:
+        self._scratch.connection.close()

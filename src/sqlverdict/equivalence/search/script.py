@@ -1,0 +1,191 @@
+"""Write a database as CREATE TABLE and INSERT statements that run as they are."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from sqlverdict.equivalence.search.layout import Database, Layout, Link, Record, TableLayout
+from sqlverdict.equivalence.search.literals import as_literal
+from sqlverdict.equivalence.search.shadow import collation_sql
+from sqlverdict.schema import Column, Table
+from sqlverdict.sql.dialects import quote_name, quote_text
+
+_BUILT_IN_NAMESPACES = frozenset({"main", "public", "dbo"})
+_DECLARES_NO_KEYS = frozenset(
+    {"bigquery", "spark", "spark2", "databricks", "hive", "trino", "presto", "athena"}
+)
+
+
+def script_statements(layout: Layout, database: Database, views: list[Table]) -> list[str]:
+    return list(_Writer(layout, database).statements(views))
+
+
+class _Writer:
+    def __init__(self, layout: Layout, database: Database) -> None:
+        self._layout, self._database = layout, database
+        self._schema = layout.domains.schema
+        self._dialect = self._schema.dialect
+        self._order = _parents_first(layout)
+        self._rows = {table: _own_parents_first(table, database[table.index]) for table in self._order}
+
+    def statements(self, views: list[Table]) -> Iterator[str]:
+        tables = [layout.table for layout in self._order]
+        namespaces = dict.fromkeys(
+            table.namespace for table in (*tables, *views) if self._shows_namespace(table)
+        )
+        for namespace in namespaces:
+            if namespace and namespace.lower() not in _BUILT_IN_NAMESPACES:
+                yield f"CREATE SCHEMA {'IF NOT EXISTS ' * (self._dialect != 'tsql')}{self._names(namespace)}"
+        path = [
+            name for name in self._schema.search_path if name in namespaces or name in _BUILT_IN_NAMESPACES
+        ]
+        if self._dialect == "postgres" and set(path) - _BUILT_IN_NAMESPACES:
+            yield f"SET search_path = {self._names(*path)}"
+        enums = {
+            c.type: c.enum
+            for table in tables
+            for c in table.columns
+            if c.enum and self._dialect == "postgres"
+        }
+        for name, labels in enums.items():
+            listed = ", ".join(quote_text(label, self._dialect) for label in labels)
+            yield f"CREATE TYPE {name} AS ENUM ({listed})"
+        late = [(table, link) for table in self._order for link in table.links if self._is_late(table, link)]
+        for table in self._order:
+            yield self._create(table)
+            yield from self._indexes(table.table)
+        for view in views:
+            columns = f" ({self._names(*(column.name for column in view.columns))})" if view.columns else ""
+            yield f"CREATE VIEW {self._table(view)}{columns} AS {view.view}"
+        defers = bool(late) and self._dialect == "sqlite"
+        yield from ["BEGIN"] * defers
+        for table in self._order:
+            yield from self._inserts(table)
+        yield from ["COMMIT"] * defers
+        if self._dialect not in ("sqlite", "duckdb", *_DECLARES_NO_KEYS):
+            for table, link in late:
+                yield f"ALTER TABLE {self._table(table.table)} ADD {self._foreign_key(table, link)}"
+
+    def _is_late(self, table: TableLayout, link: Link) -> bool:
+        """In a cycle, some key cannot be checked until all rows are in."""
+        if link.need is not None:
+            return False
+        if link.parent is not table:
+            return self._order.index(link.parent) > self._order.index(table)
+        offered = set()
+        for row in self._rows[table]:
+            if link.wanted(row) is not None and link.wanted(row) not in offered:
+                return True
+            offered.add(tuple(row[column] for column in link.parent_columns))
+        return False
+
+    def _create(self, layout: TableLayout) -> str:
+        table = layout.table
+        parts = [_column_definition(column, self._dialect) for column in table.columns]
+        if self._dialect not in _DECLARES_NO_KEYS:
+            parts += [f"PRIMARY KEY ({self._names(*table.primary_key)})"] if table.primary_key else []
+            targets = (
+                tuple(table.columns[position].name for position in link.parent_columns)
+                for child in self._layout.tables
+                for link in child.links
+                if link.parent is layout and link.need is None
+            )
+            known = [set(key) for key in table.keys]
+            for key in (*table.unique, *dict.fromkeys(key for key in targets if set(key) not in known)):
+                parts.append(f"UNIQUE ({self._names(*key)})")
+            for link in layout.links:
+                if link.need is None and not self._is_late(layout, link):
+                    parts.append(self._foreign_key(layout, link))
+                elif link.need is None and self._dialect == "sqlite":
+                    parts.append(f"{self._foreign_key(layout, link)} DEFERRABLE INITIALLY DEFERRED")
+            parts += [f"CHECK ({check})" for check in table.checks]
+        return f"CREATE TABLE {self._table(table)} ({', '.join(parts)})"
+
+    def _foreign_key(self, table: TableLayout, link: Link) -> str:
+        own = self._names(*(table.table.columns[position].name for position in link.columns))
+        theirs = self._names(*(link.parent.table.columns[position].name for position in link.parent_columns))
+        return f"FOREIGN KEY ({own}) REFERENCES {self._table(link.parent.table)} ({theirs})"
+
+    def _indexes(self, table: Table) -> Iterator[str]:
+        for number, index in enumerate(table.unique_indexes, 1):
+            keys = ", ".join(key if self._dialect == "sqlite" else f"({key})" for key in index.expressions)
+            name = self._names(f"{table.name}_unique_{number}")
+            where = f" WHERE {index.where}" if index.where else ""
+            yield f"CREATE UNIQUE INDEX {name} ON {self._table(table)} ({keys}){where}"
+
+    def _inserts(self, layout: TableLayout) -> Iterator[str]:
+        table, rows = layout.table, self._rows[layout]
+        columns = [(position, table.columns[position]) for position in layout.domains]
+        names = self._names(*(column.name for _, column in columns))
+        start = f"INSERT INTO {self._table(table)} ({names}) VALUES"
+        values = [
+            f"({', '.join(as_literal(row[p], column, self._dialect) for p, column in columns)})"
+            for row in rows
+        ]
+        # DuckDB checks a statement's foreign keys against the rows that were there before it.
+        if len(values) == 1 or any(link.parent is layout for link in layout.links):
+            yield from (f"{start} {row}" for row in values)
+        elif values:
+            yield start + ",".join(f"\n  {row}" for row in values)
+
+    def _shows_namespace(self, table: Table) -> bool:
+        if table.namespace is None or self._dialect == "sqlite":
+            return False
+        return (
+            table.namespace.lower() not in _BUILT_IN_NAMESPACES or self._schema.table(table.name) is not table
+        )
+
+    def _table(self, table: Table) -> str:
+        prefix = f"{self._names(table.namespace or '')}." if self._shows_namespace(table) else ""
+        return prefix + self._names(table.name)
+
+    def _names(self, *names: str) -> str:
+        return ", ".join(_name(name, self._dialect) for name in names)
+
+
+def _name(name: str, dialect: str) -> str:
+    # These fold a bare name to upper case, so quoting one that was declared bare would change it.
+    if dialect in ("snowflake", "oracle") and re.fullmatch(r"[a-z_][a-z0-9_]*", name):
+        return name
+    return quote_name(name, dialect)
+
+
+@lru_cache(maxsize=8192)
+def _column_definition(column: Column, dialect: str) -> str:
+    parts = [_name(column.name, dialect), column.type]
+    parts.append(f"COLLATE {collation_sql(column.collation, dialect)}" if column.collation else "")
+    if column.generated:
+        parts.append(f"GENERATED ALWAYS AS ({column.generated}){' STORED' * (dialect == 'postgres')}")
+    parts.append("" if column.nullable or (column.generated and dialect == "duckdb") else "NOT NULL")
+    return " ".join(filter(None, parts))
+
+
+def _parents_first(layout: Layout) -> list[TableLayout]:
+    order: list[TableLayout] = []
+    pending = list(layout.tables)
+    while pending:
+        ready = (
+            t
+            for t in pending
+            if all(link.parent is t or link.parent in order or link.need for link in t.links)
+        )
+        order.append(next(ready, pending[0]))
+        pending.remove(order[-1])
+    return order
+
+
+def _own_parents_first(table: TableLayout, rows: list[Record]) -> list[Record]:
+    links = [link for link in table.links if link.parent is table and link.need is None]
+    ordered: list[Record] = []
+    pending = list(rows)
+    while links and pending:
+        offered = [{None, *(tuple(row[c] for c in link.parent_columns) for row in ordered)} for link in links]
+        ready = (
+            n
+            for n, row in enumerate(pending)
+            if all(link.wanted(row) in keys for link, keys in zip(links, offered, strict=True))
+        )
+        ordered.append(pending.pop(next(ready, 0)))
+    return ordered + pending
