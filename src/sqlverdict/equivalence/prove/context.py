@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from sqlverdict.equivalence.prove.terms import Relation, all_parts
 from sqlverdict.facts.declared import Constraint
 from sqlverdict.schema import Schema
 
@@ -31,6 +32,11 @@ class Context:
     def spend(self, steps: int = 1) -> None:
         self._steps += steps
         require(self._steps <= MAX_STEPS, "too much work")
+
+    def spend_on(self, relation: Relation) -> None:
+        """A step for each part. It stops midway through one that copying has made enormous."""
+        for _ in all_parts(relation):
+            self.spend()
 
     def relies_on(self, constraint: Constraint) -> bool:
         """May this declared constraint be used? If so, the proof lists it."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from sqlverdict.equivalence.prove.context import Context
 from sqlverdict.equivalence.prove.domains import are_interchangeable, is_compared_as_stored
@@ -36,7 +36,7 @@ class Closure:
         known = None
         while known != (known := (len(self._equal), len(self._rows))):
             context.spend(len(select.sources) + len(select.where))
-            self._equal |= self._pinned_by(select.where)
+            self._equal |= self._pinned(select.where, self.fixes)
             for source in select.sources:
                 if source.id not in self._rows and self._is_one_row(source):
                     self._rows.add(source.id)
@@ -44,6 +44,9 @@ class Closure:
     @property
     def fixes_every_row(self) -> bool:
         return self._rows == self._ids
+
+    def fixes_row(self, source: Source) -> bool:
+        return source.id in self._rows
 
     def covers(self, term: Term) -> bool:
         """The two values are equal, though they may not be identical."""
@@ -60,18 +63,17 @@ class Closure:
             return all(map(self.fixes, (*term.args, *free_fields(term.query))))
         return True
 
-    def _pinned_by(self, conditions: Iterable[Term]) -> set[Field]:
-        pinned = set()
-        for condition in conditions:
-            if isinstance(condition, Call) and condition.name == "=":
-                for field, other in (condition.args, condition.args[::-1]):
-                    if (
-                        isinstance(field, Field)
-                        and self.fixes(other)
-                        and is_compared_as_stored(field, other, condition.detail, self._context.dialect)
-                    ):
-                        pinned.add(field)
-        return pinned
+    def _pinned(self, conditions: Iterable[Term], is_settled: Callable[[Term], bool]) -> set[Field]:
+        """The fields that these conditions equate with a settled term."""
+        return {
+            field
+            for condition in conditions
+            if isinstance(condition, Call) and condition.name == "="
+            for field, other in (condition.args, condition.args[::-1])
+            if isinstance(field, Field)
+            and is_settled(other)
+            and is_compared_as_stored(field, other, condition.detail, self._context.dialect)
+        }
 
     def _is_one_row(self, source: Source) -> bool:
         equal = [field for field in source.fields if field in self._equal]
@@ -86,16 +88,9 @@ class Closure:
 
     def matches_once(self, source: Source) -> bool:
         """Does the ON clause of this outer join allow one row at most, given the other sources' rows?"""
-        pinned = set()
-        for condition in source.on:
-            if isinstance(condition, Call) and condition.name == "=":
-                for field, other in (condition.args, condition.args[::-1]):
-                    if (
-                        isinstance(field, Field)
-                        and all(each.source != source.id for each in free_fields(other))
-                        and is_compared_as_stored(field, other, condition.detail, self._context.dialect)
-                    ):
-                        pinned.add(field)
+        pinned = self._pinned(
+            source.on, lambda term: all(each.source != source.id for each in free_fields(term))
+        )
         return self._is_key(source, [field for field in source.fields if field in pinned], pinned)
 
     def _is_key(self, source: Source, fields: list[Field], not_null: set[Field]) -> bool:

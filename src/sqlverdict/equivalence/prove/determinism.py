@@ -10,12 +10,18 @@ from sqlverdict.equivalence.prove.terms import Call, Field, Nested, Select, Term
 
 def require_determined(select: Select, context: Context) -> None:
     require(select.order or not select.is_cut, "LIMIT without ORDER BY")
-    if select.groups is not None:
-        closure = Closure(select, select.groups, context)
-        require(all(_is_per_group(term, select, closure) for term in select.late_terms), "a bare column")
+    require(not has_bare_columns(select, context), "a bare column")
     if select.is_distinct and select.order:
         closure = Closure(select, select.outputs, context)
         require(all(closure.covers(key.term) for key in select.order), "DISTINCT sorted by another column")
+
+
+def has_bare_columns(select: Select, context: Context) -> bool:
+    """SQLite and MySQL fill a column that differs within a group from any of its rows."""
+    if select.groups is None:
+        return False
+    closure = Closure(select, select.groups, context)
+    return not all(_is_per_group(term, select, closure) for term in select.late_terms)
 
 
 def _is_per_group(term: Term, select: Select, closure: Closure) -> bool:

@@ -86,12 +86,18 @@ def domain_of(term: Term, dialect: str) -> Domain:
         return Domain(kind, is_binary=is_binary, is_loose=is_loose, is_number=_is_number(term))
     kind, collation = _NO_AFFINITY, None
     if isinstance(term, Nested) and term.name in ("SCALAR", "FIRST"):
-        kind = column_domains(term.query, dialect)[0].type
+        kind = inside[0].type
     elif isinstance(term, Call) and term.name == "CAST":
-        kind, collation = _stored_affinity(term.detail), domain_of(term.args[0], dialect).collation
+        kind, collation = _stored_affinity(term.detail), _collation_under_casts(term)
     if written := _written_collations(term):
         return Domain(collation=written, is_loose=True)
     return Domain(kind, collation, is_binary=is_binary, is_loose=is_loose)
+
+
+def _collation_under_casts(term: Term) -> str | None:
+    while isinstance(term, Call) and term.name == "CAST":
+        term = term.args[0]
+    return term.domain.collation if isinstance(term, Field) else None
 
 
 def _is_number(term: Term) -> bool:

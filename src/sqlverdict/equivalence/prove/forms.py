@@ -101,7 +101,9 @@ class Writer:
             for fields in linked_fields(where):
                 members = sorted(map(names.of, fields))
                 links.append(_listed(members))
-                names.fields.update(dict.fromkeys(fields, members[0]))
+                # Aggregation to one row also runs over no rows, where outer fields need not be equal.
+                renamed = [each for each in fields if select.groups != () or each.source in select.ids]
+                names.fields.update(dict.fromkeys(renamed, members[0]))
             where = tuple(condition for condition in where if not is_link(condition))
         clauses = (
             _listed(body + self._clause(on, names) for body, on in sources),
@@ -129,7 +131,7 @@ class Writer:
             writer = Writer(self._context, as_written=True) if term.name == "FIRST" else self
             body, columns = writer._least(term.query, names)
             args += (_listed(columns), body)
-        elif term.name in _ANY_ORDER or (term.name in ("+", "*") and term.detail == "commutes"):
+        elif term.name in _ANY_ORDER or term.detail == "commutes":
             args.sort()
         return f"{term.name} {term.detail!r}{_listed(args)}"
 

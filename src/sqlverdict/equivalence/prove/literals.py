@@ -30,7 +30,9 @@ def _trimmed(text: str) -> str:
 def as_compared(term: Term, other: Term, dialect: str) -> Term:
     """An operand as a comparison with `other` sees it. SQLite gives a literal the other's affinity."""
     if dialect != "sqlite":
-        return without_scale(term, dialect) if domain_of(other, dialect).is_number else term
+        domain = domain_of(other, dialect)
+        is_safe = domain.is_exact or isinstance(other, Const) or _decimal_text(term) is not None
+        return without_scale(term, dialect) if domain.is_number and is_safe else term
     if not isinstance(term, Const):
         return term
     affinity = domain_of(other, dialect).type

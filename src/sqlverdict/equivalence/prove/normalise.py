@@ -14,7 +14,6 @@ from sqlverdict.equivalence.prove.terms import (
     Relation,
     Select,
     Term,
-    all_parts,
     free_fields,
     rewritten,
 )
@@ -22,6 +21,7 @@ from sqlverdict.equivalence.prove.terms import (
 _RULES = (
     derived.inline_joined_table,
     derived.merge_with_only_source,
+    derived.pull_up_grouping,
     joins.make_outer_join_inner,
     joins.outer_join_as_not_exists,
     joins.drop_unused_outer_join,
@@ -30,6 +30,7 @@ _RULES = (
     joins.drop_needless_null_test,
     grouping.having_as_where,
     grouping.simplify_aggregates,
+    grouping.drop_idle_having,
     grouping.drop_idle_grouping,
     repeats.settle_distinct,
     repeats.drop_idle_order_and_limit,
@@ -66,8 +67,7 @@ def normalise(relation: Relation, use: Use, context: Context) -> Relation:
 
 def _settled(select: Select, context: Context) -> Select:
     while True:
-        for _ in all_parts(select):  # before anything hashes it: inlining can multiply its size
-            context.spend()
+        context.spend_on(select)  # before anything hashes it
         select = select._replace(where=conjuncts(select.where), having=conjuncts(select.having))
         changed = next(filter(None, (rule(select, context) for rule in _RULES)), None)
         if changed is None:

@@ -65,7 +65,8 @@ def holds_no_null(field: Field, source: Source, context: Context) -> bool:
         return False
     if isinstance(relation, Table):
         column = relation.columns[field.column]
-        return not column.nullable and context.relies_on(NotNull(relation, column.name))
+        is_required = not column.nullable and relation.view is None
+        return is_required and context.relies_on(NotNull(relation, column.name))
     return (
         isinstance(relation, Select)
         and relation.groups != ()  # over no rows, its columns are NULL

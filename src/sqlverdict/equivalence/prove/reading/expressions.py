@@ -90,13 +90,10 @@ class ExpressionReader(ABC):
         return tuple(map(self.term, nodes))
 
     def _arithmetic(self, name: str, node: exp.Expr) -> Term:
-        """Two numbers may swap around + and *, but nothing is regrouped. T-SQL's + also joins texts."""
+        """Numbers may swap around + and *, but nothing is regrouped. + may also join texts or lists."""
         sides = self._sides(node, "typed", "safe")  # these flags only restate the dialect
-        commutes = name in ("+", "*") and (
-            name == "*"
-            or self.dialect in ("sqlite", "duckdb", "postgres")
-            or all(domain_of(side, self.dialect).is_number for side in sides)
-        )
+        is_numeric = self.context.is_sqlite or any(domain_of(side, self.dialect).is_number for side in sides)
+        commutes = name == "*" or (name == "+" and is_numeric)
         return Call(name, sides, "commutes" if commutes else "")
 
     def _condition(self, node: exp.Expr) -> Term | None:
@@ -202,6 +199,7 @@ class ExpressionReader(ABC):
         kind = type(node)
         if kind is exp.Filter:
             call = self._call(node.this)
+            self.note_merging(call.args)
             return Call("FILTER", (self.term(node.expression.this), *call.args), f"{call.name} {call.detail}")
         if kind in (exp.Greatest, exp.Least):  # SQLite's MAX and MIN of several values
             return Call(node.key.upper(), self._terms([node.this, *node.expressions]), "as MIN or MAX")
@@ -231,7 +229,7 @@ class ExpressionReader(ABC):
         if nodes and isinstance(nodes[0], exp.Distinct):
             only(nodes[0], "expressions")
             args = self._terms([*nodes[0].expressions, *nodes[1:]])
-            return Call(name, args, "" if name in ("MIN", "MAX") else "DISTINCT")
+            return Call(name, args, "DISTINCT")
         args = self._terms(nodes)
         counts_rows = name == "COUNT" and args and isinstance(args[0], Const) and args[0] != NULL
         return Call(name, () if counts_rows else args)

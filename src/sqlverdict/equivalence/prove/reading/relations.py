@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from sqlverdict.equivalence.prove.context import Context, NoProofError, require
+from sqlverdict.equivalence.prove.determinism import has_bare_columns
 from sqlverdict.equivalence.prove.domains import (
     column_domains,
     declared_domain,
@@ -41,6 +42,7 @@ from sqlverdict.sql.scopes import Output, QuotedText, Scope, SourceColumn
 _TAIL = ("with_", "order", "limit", "offset")
 _CLAUSES = ("expressions", "distinct", "from_", "joins", "where", "group", "having", *_TAIL)
 _DEFAULT_NAMESPACES = ("main", "public", "dbo")
+_VIEWS_MAY_BE_STALE = ("postgres", "trino")  # a schema does not say which views are materialized
 
 
 class Reading(NamedTuple):
@@ -92,6 +94,8 @@ class _Reader(ExpressionReader):
         require(len(set(map(width, branches))) == 1, "branches of different widths")
         only(node, "this", "expression", "distinct", *_TAIL)
         compound = Compound(node.key.upper() + ("" if node.args.get("distinct") else " ALL"), branches)
+        for side in (node.this, node.expression):  # sqlglot may leave the whole query's tail on a branch
+            self.is_rigid |= isinstance(side, exp.Select) and any(map(side.args.get, _TAIL[1:]))
         domains = column_domains(compound, self.dialect)
         self.is_rigid |= any(domain.is_loose for domain in domains)
         if self.context.is_sqlite and (has_tail or not is_result):
@@ -132,12 +136,17 @@ class _Reader(ExpressionReader):
             offset=offset,
         )
         self.note_merging([*(select.groups or ()), *(select.outputs if distinct else ())])
+        self.context.spend_on(select)
         aggregates = select.aggregates
         early = Select((), (*select.where, *(term for source in sources for term in source.on)))
         require(not early.aggregates, "an aggregate of an outer query")
         require(all(each.source in select.ids for each in free_fields(*aggregates)), "an outer aggregate")
         require(group or aggregates or not having, "HAVING without aggregation")
-        return select._replace(groups=()) if aggregates and not group else select
+        if aggregates and not group:
+            select = select._replace(groups=())
+            # Judged before inlining: over no rows, a bare column is NULL even if it holds a constant.
+            self.is_rigid |= has_bare_columns(select, self.context)
+        return select
 
     def _outputs(self, node: exp.Select, scope: Scope) -> tuple[Term, ...]:
         if scope.outputs is not None:
@@ -167,16 +176,13 @@ class _Reader(ExpressionReader):
             require(0 < position <= len(outputs), "no such column")
             return self._value_of(outputs[position - 1].value)
         inner = node
-        while isinstance(inner, exp.Paren | exp.Collate):
+        while isinstance(inner, exp.Paren | exp.Collate | exp.Neg):
             inner = inner.this
+        require(not isinstance(inner, exp.Literal), "perhaps a position")
         if inner is not node and isinstance(inner, exp.Column) and not inner.table:
             names = [each.name.lower() for each in scope.outputs or () if each.is_aliased]
             require(scope.outputs and inner.name.lower() not in names, "perhaps an alias")
-        term = self.term(node)
-        require(
-            any(isinstance(part, Field) for part in all_parts(term)) or node.find(exp.Count), "a position"
-        )
-        return term
+        return self.term(node)
 
     def _joins(self, scope: Scope) -> tuple[tuple[Source, ...], list[Term]]:
         """The sources, and the conditions of inner joins. An outer join of one table keeps its own."""
@@ -232,10 +238,11 @@ class _Reader(ExpressionReader):
         only(node, "this", "alias", "db", "catalog")
         if table is not None:
             self._require_certain(table, node)
-            if table.view is not None:
+            if table.view is not None and self.dialect not in _VIEWS_MAY_BE_STALE:
                 return derived_source(source_id, self._view(table), self.dialect)
             require(table.columns, "a table without columns")
             is_native = self.context.schema is not None and self.context.schema.dialect == self.dialect
+            is_native &= table.view is None
             domains = [
                 declared_domain(column, self.dialect)
                 if is_native

@@ -52,10 +52,15 @@ def _may_quote_an_expression(query: Query, token: Token) -> bool:
 
 
 def _spellings(query: Query) -> list[str]:
-    return [
-        query.text[token.start : token.end + 1] if not word or not token.text.isascii() else word
-        for token, word in zip(query.tokens, query.words, strict=True)
-    ]
+    """DuckDB keeps the case of names where they become data, as the keys of a struct do."""
+    keeps_names = query.dialect == "duckdb"
+    spellings = []
+    for token, word, after in zip(query.tokens, query.words, [*query.words[1:], ""], strict=True):
+        written = query.text[token.start : token.end + 1]
+        is_name = after in (":", ":=") or (token.token_type is TokenType.VAR and after != "(")
+        is_folded = word and written.isascii() and not (keeps_names and is_name)
+        spellings.append(" ".join(written.upper().split()) if is_folded else written)
+    return spellings
 
 
 def is_random(query: Query, schema: Schema | None) -> bool:

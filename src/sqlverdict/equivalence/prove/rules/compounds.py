@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 from sqlverdict.equivalence.prove.context import Context
 from sqlverdict.equivalence.prove.domains import are_interchangeable, column_domains
 from sqlverdict.equivalence.prove.logic import conjunction, disjunction
@@ -9,6 +11,7 @@ from sqlverdict.equivalence.prove.nulls import is_never_null
 from sqlverdict.equivalence.prove.rules.repeats import Use, merges_unnoticed
 from sqlverdict.equivalence.prove.rules.subqueries import as_plain, exists_match
 from sqlverdict.equivalence.prove.terms import Call, Compound, Field, Relation, Select, Term, substituted
+from sqlverdict.facts.declared import Unique
 from sqlverdict.schema import Table
 
 
@@ -81,15 +84,38 @@ def _either(first: Relation, second: Relation) -> Select | None:
 
 
 def _as_exists(compound: Compound, context: Context) -> Select | None:
-    """These take two NULLs for equal and `=` does not, so in each column one side must have none."""
+    """These take two NULLs for equal and `=` does not. So in each column one side must have none,
+    unless the other columns already pin both sides to one row of the table that it comes from.
+    """
     first, *others = (as_plain(branch, context) for branch in compound.branches)
     conditions: list[Term] = []
     for other in others:
-        for ours, theirs in zip(first.outputs, other.outputs, strict=True):
-            if not are_interchangeable(ours, theirs) or not (
-                is_never_null(ours, first, context) or is_never_null(theirs, other, context)
-            ):
-                return None
-        match = exists_match(other, first.outputs, context)
+        pairs = list(zip(first.outputs, other.outputs, strict=True))
+        compared = [
+            (ours, theirs)
+            for ours, theirs in pairs
+            if are_interchangeable(ours, theirs)
+            and (is_never_null(ours, first, context) or is_never_null(theirs, other, context))
+        ]
+        implied = _implied_by_keys(first, other, compared, context) if len(compared) < len(pairs) else []
+        if not all(pair in compared or pair in implied for pair in pairs):
+            return None
+        match = exists_match(other, compared, context)
         conditions.append(Call("NOT", (match,)) if compound.operator == "EXCEPT" else match)
     return first._replace(where=(*first.where, *conditions), is_distinct=True)
+
+
+def _implied_by_keys(
+    first: Select, second: Select, equal: list[tuple[Term, Term]], context: Context
+) -> list[tuple[Term, Term]]:
+    """The columns of each table whose key is among the equal pairs."""
+    implied: list[tuple[Term, Term]] = []
+    for ours, theirs in product(first.sources, second.sources):
+        context.spend()
+        table = ours.relation
+        if isinstance(table, Table) and table is theirs.relation:
+            pairs = list(zip(ours.fields, theirs.fields, strict=True))
+            names = {column.name for column, pair in zip(table.columns, pairs, strict=True) if pair in equal}
+            if any(set(key) <= names and context.relies_on(Unique(table, key)) for key in table.keys):
+                implied += pairs
+    return implied

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sqlverdict.equivalence.prove.context import Context
-from sqlverdict.equivalence.prove.dependencies import has_no_repeats, ignores_repeats
+from sqlverdict.equivalence.prove.dependencies import Closure, has_no_repeats, ignores_repeats
 from sqlverdict.equivalence.prove.rules.repeats import Use, merges_unnoticed
 from sqlverdict.equivalence.prove.terms import (
     UNUSED,
@@ -65,9 +65,8 @@ def merge_with_only_source(select: Select, context: Context) -> Select | None:
     inner = source.relation
     if not isinstance(inner, Select) or source.is_optional or not _can_inline(inner, select, context):
         return None
-    subqueries = [part.query for term in select.terms for part in parts(term) if isinstance(part, Nested)]
-    if not free_fields(*subqueries).isdisjoint(source.fields):
-        return None  # an aggregate would move into the subquery
+    if not _read_by_subqueries(select).isdisjoint(source.fields):
+        return None
     if select.where and (inner.groups is None or inner.has_windows or inner.is_distinct):
         return None
     if inner.is_cut and (select.where or select.order or select.is_cut or select.is_distinct):
@@ -84,6 +83,44 @@ def merge_with_only_source(select: Select, context: Context) -> Select | None:
         limit=tail.limit,
         offset=tail.offset,
     )
+
+
+def pull_up_grouping(select: Select, context: Context) -> Select | None:
+    """Grouping and then joining is joining and then grouping, if each group meets one row of each table."""
+    if select.groups is not None or select.has_windows or any(each.is_optional for each in select.sources):
+        return None
+    for source in select.sources:
+        inner = source.relation
+        if not isinstance(inner, Select) or not inner.groups or not _can_inline(inner, select, context):
+            continue
+        if inner.is_cut or inner.is_distinct or inner.has_windows:
+            continue
+        values = _values(source, inner)
+        late = {
+            field
+            for field, term in values.items()
+            if not (isinstance(term, Field) and term.domain.is_exact and term in inner.groups)
+        }
+        if not _read_by_subqueries(select).isdisjoint(late):
+            continue
+        rest = without_source(select, source)
+        having = tuple(term for term in select.where if not late.isdisjoint(free_fields(term)))
+        merged = rest._replace(
+            sources=rest.sources + inner.sources,
+            where=(*(term for term in select.where if term not in having), *inner.where),
+            groups=inner.groups,
+            having=having + inner.having,
+        )
+        merged = substituted(merged, values)
+        if all(map(Closure(merged, inner.groups, context).fixes_row, rest.sources)):
+            return merged
+    return None
+
+
+def _read_by_subqueries(select: Select) -> set[Field]:
+    """An aggregate put in place of one of these would become the subquery's."""
+    inside = (part for term in select.terms for part in parts(term))
+    return free_fields(*(part.query for part in inside if isinstance(part, Nested)))
 
 
 def _values(source: Source, inner: Select) -> dict[Field, Term]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from sqlverdict.equivalence.prove.context import Context
 from sqlverdict.equivalence.prove.dependencies import Closure
-from sqlverdict.equivalence.prove.logic import is_not_null
+from sqlverdict.equivalence.prove.logic import comparison, is_not_null
 from sqlverdict.equivalence.prove.nulls import is_never_null
-from sqlverdict.equivalence.prove.terms import UNUSED, Call, Field, Select, Source, Term, rewritten
+from sqlverdict.equivalence.prove.terms import UNUSED, Call, Const, Field, Select, Source, Term, rewritten
 
 
 def having_as_where(select: Select, context: Context) -> Select | None:
@@ -20,18 +20,30 @@ def having_as_where(select: Select, context: Context) -> Select | None:
 
 
 def simplify_aggregates(select: Select, context: Context) -> Select | None:
-    """COUNT of what is never NULL is COUNT(*). DISTINCT is idle if no value repeats within a group."""
+    """COUNT of what is never NULL is COUNT(*). DISTINCT is idle in MIN and MAX, or if no value repeats."""
     simpler: dict[Term, Term] = {}
     for call in select.aggregates:
         if len(call.args) != 1:
             continue
-        if call.detail == "DISTINCT" and call.name in ("COUNT", "SUM", "AVG"):
+        if call.detail == "DISTINCT" and call.name in ("MIN", "MAX"):
+            simpler[call] = Call(call.name, call.args)
+        elif call.detail == "DISTINCT" and call.name in ("COUNT", "SUM", "AVG"):
             counted = select._replace(where=(*select.where, is_not_null(call.args[0])))
             if Closure(counted, (*(select.groups or ()), *call.args), context).fixes_every_row:
                 simpler[call] = Call(call.name, call.args)
         elif call.name == "COUNT" and is_never_null(call.args[0], select, context):
             simpler[call] = Call("COUNT")
     return rewritten(select, lambda term: simpler.get(term, term)) if simpler else None
+
+
+def drop_idle_having(select: Select, context: Context) -> Select | None:
+    """Under GROUP BY, no group is empty."""
+    has_rows = comparison(">", Call("COUNT"), Const("integer", "0"), context.dialect)
+    if select.groups and has_rows in select.having:
+        return select._replace(
+            having=tuple(condition for condition in select.having if condition != has_rows)
+        )
+    return None
 
 
 def drop_idle_grouping(select: Select, context: Context) -> Select | None:

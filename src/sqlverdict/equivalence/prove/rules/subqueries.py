@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from sqlverdict.equivalence.prove.context import Context
 from sqlverdict.equivalence.prove.dependencies import Closure, ignores_repeats
 from sqlverdict.equivalence.prove.domains import are_interchangeable, derived_source
+from sqlverdict.equivalence.prove.logic import comparison
 from sqlverdict.equivalence.prove.nulls import is_never_null
 from sqlverdict.equivalence.prove.terms import (
     Call,
@@ -23,9 +26,10 @@ def in_as_exists(select: Select, context: Context) -> Select | None:
     for condition in select.where:
         if isinstance(condition, Nested) and condition.name == "IN":
             inner = as_plain(condition.query, context)
-            if are_interchangeable(condition.args[0], inner.outputs[0]):
+            pair = condition.args[0], inner.outputs[0]
+            if are_interchangeable(*pair):
                 rest = without_condition(select, condition)
-                return rest._replace(where=(*rest.where, exists_match(inner, condition.args, context)))
+                return rest._replace(where=(*rest.where, exists_match(inner, [pair], context)))
     return None
 
 
@@ -36,14 +40,14 @@ def not_in_as_not_exists(select: Select, context: Context) -> Select | None:
             if not isinstance(test, Nested) or test.name != "IN":
                 continue
             inner, rest = as_plain(test.query, context), without_condition(select, condition)
+            ours, theirs = test.args[0], inner.outputs[0]
             if (
-                are_interchangeable(test.args[0], inner.outputs[0])
-                and is_never_null(inner.outputs[0], inner, context)
-                and is_never_null(test.args[0], rest, context)
+                are_interchangeable(ours, theirs)
+                and is_never_null(theirs, inner, context)
+                and is_never_null(ours, rest, context)
             ):
-                return rest._replace(
-                    where=(*rest.where, Call("NOT", (exists_match(inner, test.args, context),)))
-                )
+                match = exists_match(inner, [(ours, theirs)], context)
+                return rest._replace(where=(*rest.where, Call("NOT", (match,))))
     return None
 
 
@@ -79,8 +83,7 @@ def as_plain(relation: Relation, context: Context) -> Select:
     return Select((source,), source.fields)
 
 
-def exists_match(plain: Select, row: tuple[Term, ...], context: Context) -> Nested:
-    """Is there a row equal to this one? Each pair of columns must be interchangeable."""
-    collation = "BINARY" if context.is_sqlite else ""
-    equalities = (Call("=", pair, collation) for pair in zip(row, plain.outputs, strict=True))
+def exists_match(plain: Select, pairs: Iterable[tuple[Term, Term]], context: Context) -> Nested:
+    """Is there a row in which each pair of interchangeable columns is equal?"""
+    equalities = (comparison("=", *pair, context.dialect) for pair in pairs)
     return Nested("EXISTS", (), "", Select(plain.sources, (), (*plain.where, *equalities)))

@@ -1,0 +1,70 @@
+- about: inner joins commute, and ON is WHERE
+  proved:
+    - [SELECT p.name FROM player p JOIN team t ON p.team_id = t.id AND t.rank > 1, "SELECT p.name FROM team t, player p WHERE t.rank > 1 AND t.id = p.team_id"]
+    - [SELECT code FROM player JOIN note USING (code), SELECT n.code FROM note n JOIN player p ON n.code = p.code]
+    - [SELECT t.id FROM player p RIGHT JOIN team t ON p.rank = t.rank, SELECT t.id FROM team t LEFT JOIN player p ON p.rank = t.rank]
+    - ["SELECT a.id FROM player a, player b WHERE a.rank < b.rank", "SELECT b.id FROM player a, player b WHERE b.rank < a.rank"]
+    - [SELECT t.id FROM player p FULL JOIN team t ON p.rank = t.rank, SELECT b.id FROM player a FULL JOIN team b ON b.rank = a.rank]
+  unproved:
+    - [SELECT t.name FROM player p JOIN team t ON p.team_id = t.id, SELECT t.name FROM player p JOIN team t ON p.rival_id = t.id]
+    - [SELECT t.id FROM player p LEFT JOIN team t ON p.rank = t.rank, SELECT t.id FROM team t LEFT JOIN player p ON p.rank = t.rank]
+    - [SELECT t.id FROM player p FULL JOIN team t ON p.rank = t.rank, SELECT t.id FROM player p LEFT JOIN team t ON p.rank = t.rank]
+    - [SELECT t.name FROM player p LEFT JOIN team t ON p.rank = t.id AND t.rank > 1, SELECT t.name FROM player p LEFT JOIN team t ON p.rank = t.id WHERE t.rank > 1]
+
+- about: one joined column for another
+  proved:
+    - [SELECT p.rank FROM player p JOIN team t ON p.rank = t.rank, SELECT t.rank FROM player p JOIN team t ON p.rank = t.rank]
+  unproved:
+    - [SELECT n.code FROM note n JOIN team t ON n.code = t.id, SELECT t.id FROM note n JOIN team t ON n.code = t.id]
+    - [SELECT n.name FROM note n JOIN team t ON n.name = t.tag, SELECT t.tag FROM note n JOIN team t ON n.name = t.tag]
+    - [SELECT p.score / 2 FROM player p JOIN team t ON p.score = t.id, SELECT t.id / 2 FROM player p JOIN team t ON p.score = t.id]
+    - [SELECT p.rank FROM player p LEFT JOIN team t ON p.rank = t.rank, SELECT t.rank FROM player p LEFT JOIN team t ON p.rank = t.rank]
+    - [SELECT (SELECT t.id + COUNT(*) FROM note WHERE team_id = t.id AND team_id = t.rank) FROM team t, SELECT (SELECT t.rank + COUNT(*) FROM note WHERE team_id = t.id AND team_id = t.rank) FROM team t]
+
+- about: joins that add nothing
+  proved:
+    - [SELECT p.name FROM player p JOIN team t ON p.team_id = t.id, SELECT name FROM player]
+    - [SELECT t.id FROM player p JOIN team t ON p.rival_id = t.id, SELECT rival_id FROM player WHERE rival_id IS NOT NULL]
+    - [SELECT n.code FROM note n LEFT JOIN team t ON n.team_id = t.id, SELECT code FROM note]
+    - [SELECT DISTINCT t.name FROM team t LEFT JOIN note n ON n.team_id = t.id, SELECT DISTINCT name FROM team]
+    - [SELECT b.name FROM team a JOIN team b ON a.id = b.id, SELECT name FROM team]
+  unproved:
+    - [SELECT p.name FROM player p JOIN team t ON p.rival_id = t.id, SELECT name FROM player]
+    - [SELECT p.name FROM player p JOIN team t ON p.team_id = t.id AND t.rank > 1, SELECT name FROM player]
+    - [SELECT n.code FROM note n JOIN team t ON n.team_id = t.id, SELECT code FROM note WHERE team_id IS NOT NULL]
+    - [SELECT t.name FROM team t LEFT JOIN note n ON n.team_id = t.id, SELECT name FROM team]
+    - [SELECT n.code FROM note n LEFT JOIN team t ON n.name = t.code, SELECT code FROM note]
+    - [SELECT n.code FROM note n LEFT JOIN team t ON n.team_id = t.code, SELECT code FROM note]
+    - [SELECT b.name FROM team a JOIN team b ON a.code = b.code, SELECT name FROM team]
+
+- about: a filter that rejects NULL makes an outer join inner
+  proved:
+    - [SELECT t.id FROM team t LEFT JOIN player p ON p.team_id = t.id WHERE p.rank > 1, SELECT t.id FROM team t JOIN player p ON p.team_id = t.id WHERE p.rank > 1]
+  unproved:
+    - [SELECT t.id FROM team t LEFT JOIN player p ON p.team_id = t.id WHERE p.rank > 1 OR t.rank > 1, SELECT t.id FROM team t JOIN player p ON p.team_id = t.id WHERE p.rank > 1 OR t.rank > 1]
+    - ["SELECT t.id FROM team t LEFT JOIN player p ON p.team_id = t.id WHERE IFNULL(p.rank, 2) > 1", "SELECT t.id FROM team t JOIN player p ON p.team_id = t.id WHERE IFNULL(p.rank, 2) > 1"]
+
+- about: IN, EXISTS and joins
+  proved:
+    - [SELECT name FROM player WHERE team_id IN (SELECT id FROM team WHERE rank > 1), SELECT p.name FROM player p JOIN team t ON p.team_id = t.id WHERE t.rank > 1]
+    - [SELECT name FROM team WHERE id IN (SELECT DISTINCT team_id FROM note), SELECT name FROM team t WHERE EXISTS (SELECT * FROM note WHERE team_id = t.id)]
+    - [SELECT id FROM team WHERE id IN (SELECT team_id FROM note), SELECT DISTINCT t.id FROM team t JOIN note n ON n.team_id = t.id]
+    - [SELECT name FROM team WHERE id IN (SELECT team_id FROM note GROUP BY team_id HAVING COUNT(*) >= 2), SELECT t.name FROM team t JOIN note n ON n.team_id = t.id GROUP BY t.id HAVING COUNT(*) > 1]
+  unproved:
+    - [SELECT name FROM team WHERE id IN (SELECT team_id FROM note), SELECT t.name FROM team t JOIN note n ON n.team_id = t.id]
+    - [SELECT name FROM team WHERE id IN (SELECT team_id FROM note), SELECT DISTINCT t.name FROM team t JOIN note n ON n.team_id = t.id]
+    - [SELECT id IN (SELECT team_id FROM note) FROM team, SELECT EXISTS (SELECT 1 FROM note WHERE team_id = t.id) FROM team t]
+    - [SELECT name FROM team t WHERE EXISTS (SELECT COUNT(*) FROM note WHERE team_id = t.id), SELECT name FROM team WHERE id IN (SELECT team_id FROM note)]
+    - [SELECT rank FROM team WHERE rank IN (SELECT team_id FROM note GROUP BY 1 HAVING COUNT(*) > 1), SELECT t.rank FROM team t JOIN note n ON n.team_id = t.rank GROUP BY t.rank HAVING COUNT(*) > 1]
+
+- about: rows without a match
+  proved:
+    - [SELECT name FROM team WHERE id NOT IN (SELECT team_id FROM player), SELECT name FROM team t WHERE NOT EXISTS (SELECT 1 FROM player WHERE team_id = t.id)]
+    - [SELECT t.name FROM team t LEFT JOIN player p ON p.team_id = t.id WHERE p.id IS NULL, SELECT name FROM team WHERE id NOT IN (SELECT team_id FROM player)]
+    - [SELECT id FROM team EXCEPT SELECT team_id FROM player, SELECT id FROM team WHERE id NOT IN (SELECT team_id FROM player)]
+    - ["SELECT id, rank FROM team EXCEPT SELECT t.id, t.rank FROM team t JOIN player ON team_id = t.id", "SELECT id, rank FROM team WHERE id NOT IN (SELECT team_id FROM player)"]
+  unproved:
+    - [SELECT name FROM team WHERE id NOT IN (SELECT rival_id FROM player), SELECT name FROM team t WHERE NOT EXISTS (SELECT 1 FROM player WHERE rival_id = t.id)]
+    - [SELECT name FROM team WHERE rank NOT IN (SELECT team_id FROM player), SELECT name FROM team t WHERE NOT EXISTS (SELECT 1 FROM player WHERE team_id = t.rank)]
+    - [SELECT t.name FROM team t LEFT JOIN player p ON p.team_id = t.id WHERE p.rank IS NULL, SELECT name FROM team WHERE id NOT IN (SELECT team_id FROM player)]
+    - [SELECT rank FROM team EXCEPT SELECT rank FROM player, SELECT DISTINCT rank FROM team t WHERE NOT EXISTS (SELECT 1 FROM player p WHERE p.rank = t.rank)]

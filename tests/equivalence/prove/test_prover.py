@@ -1,0 +1,147 @@
+"""Keys, trust, the rule's options and the work bound."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from sqlverdict.compare.rules import CompareOptions, rule_for
+from sqlverdict.engines import connect
+from sqlverdict.equivalence.prove import prove
+from sqlverdict.facts.declared import References
+from sqlverdict.schema import read_ddl
+from sqlverdict.sql.query import Query
+from tests.equivalence.prove.checking import schema
+
+JOINED = "SELECT p.name FROM player p JOIN team t ON p.team_id = t.id"
+ALONE = "SELECT name FROM player"
+
+
+def proof_of(candidate, reference, compare="default", known=None, **options):
+    known = known or schema("sqlite")
+    queries = Query(candidate, known.dialect), Query(reference, known.dialect)
+    return prove(*queries, known, rule_for(compare), **options)
+
+
+def test_lists_only_the_keys_it_needs():
+    assert proof_of(JOINED, ALONE).keys == (
+        "every player.team_id is in team.id",
+        "player.team_id is never NULL",
+        "team.id is unique",
+    )
+    assert proof_of(JOINED, "SELECT p.name FROM team t JOIN player p ON p.team_id = t.id").keys == ()
+    assert proof_of("SELECT COUNT(id) FROM team", "SELECT COUNT(*) FROM team").keys == (
+        "team.id is never NULL",
+    )
+
+
+def test_does_not_rely_on_a_broken_key():
+    assert proof_of(JOINED, ALONE, trusts=lambda constraint: not isinstance(constraint, References)) is None
+
+
+def test_finds_another_key_when_one_is_broken():
+    query = "SELECT {} id, code FROM team WHERE code > ''"
+    proof = proof_of(
+        query.format("DISTINCT"), query.format(""), trusts=lambda each: "team.id" not in str(each)
+    )
+    assert proof.keys == ("team.code is unique",)
+
+
+def test_asks_for_trust_only_in_keys_that_complete_a_proof():
+    asked = []
+
+    def trusts(constraint):
+        asked.append(str(constraint))
+        return True
+
+    assert proof_of(JOINED, "SELECT code FROM player", trusts=trusts) is None
+    assert asked == []
+    assert proof_of(JOINED, ALONE, trusts=trusts).keys == tuple(sorted(asked))
+
+
+@pytest.mark.parametrize("parent", ["id INTEGER", "id TEXT PRIMARY KEY"])
+def test_a_foreign_key_needs_a_parent_key_of_its_own_type(parent):
+    ddl = (
+        f"CREATE TABLE team ({parent}); CREATE TABLE player (name, team_id INT NOT NULL REFERENCES team (id))"
+    )
+    assert proof_of(JOINED, ALONE, known=read_ddl(ddl, "sqlite")) is None
+
+
+def test_needs_the_whole_of_a_composite_key():
+    known = read_ddl("CREATE TABLE t (a INT NOT NULL, b INT NOT NULL, PRIMARY KEY (a, b))", "sqlite")
+    assert proof_of("SELECT DISTINCT a FROM t WHERE b = 1", "SELECT a FROM t WHERE b = 1", known=known)
+    assert proof_of("SELECT DISTINCT a FROM t", "SELECT a FROM t", known=known) is None
+
+
+def test_reads_the_keys_of_each_engine(make_db, engine_kind):
+    script = """CREATE TABLE team (id INTEGER PRIMARY KEY);
+        CREATE TABLE player (name TEXT, team_id INTEGER NOT NULL REFERENCES team (id));"""
+    assert len(proof_of(JOINED, ALONE, known=connect(make_db(engine_kind, script)).schema()).keys) == 3
+
+
+def test_extra_columns_only_where_the_rule_allows_them():
+    wide, narrow = "SELECT rank, name, id FROM team", "SELECT id, name FROM team"
+    lenient = CompareOptions(allow_extra_columns=True)
+    assert proof_of(wide, narrow, lenient)
+    assert proof_of(wide, narrow) is None
+    assert proof_of(narrow, wide, lenient) is None
+    assert proof_of("SELECT DISTINCT name, rank FROM team", "SELECT DISTINCT name FROM team", lenient) is None
+
+
+def test_a_random_view_is_never_proved():
+    known = read_ddl("CREATE VIEW a AS SELECT random() AS r; CREATE VIEW b AS SELECT r FROM a", "sqlite")
+    assert proof_of("SELECT r FROM b", "SELECT r FROM b", known=known) is None
+
+
+def doubling_ctes(step):
+    steps = (f"c{n + 1} AS ({step.format(f'c{n}')})" for n in range(40))
+    return f"WITH c0 AS (SELECT id FROM team), {', '.join(steps)} SELECT id FROM c40"
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        doubling_ctes("SELECT a.id FROM {0} a, {0} b"),
+        doubling_ctes("SELECT id + id AS id FROM {}"),
+        "SELECT id" + " + 1" * 900 + " FROM team",
+    ],
+    ids=["shared CTEs", "growing expression", "deep expression"],
+)
+def test_gives_up_on_a_query_that_grows_too_large(sql):
+    assert proof_of(f"{sql} ORDER BY 1", sql) is None
+
+
+def test_gives_up_on_too_many_ways_to_match_self_joins():
+    def copies(count, chosen):
+        return f"SELECT t{chosen}.name FROM " + ", ".join(f"note t{n}" for n in range(count))
+
+    assert proof_of(copies(4, 3), copies(4, 0))
+    assert proof_of(copies(20, 19), copies(20, 0)) is None
+
+
+def test_nested_subqueries_take_no_exponential_work():
+    sql = "SELECT " + "CAST((SELECT " * 12 + "1" + ") AS TEXT)" * 12
+    assert proof_of(f"{sql} ORDER BY 1", sql)
+
+
+def test_same_proofs_under_any_hash_seed():
+    script = """
+from sqlverdict.compare.rules import rule_for
+from sqlverdict.equivalence.prove import prove
+from sqlverdict.schema import read_ddl
+from sqlverdict.sql.query import Query
+from tests.equivalence.prove.pairs import DDL, random_pair
+schema = read_ddl(DDL["sqlite"], "sqlite")
+for seed in range(30):
+    print(repr(prove(*(Query(sql, "sqlite") for sql in random_pair(seed)), schema, rule_for("default"))))
+"""
+    root = os.pathsep.join(sys.path)
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", script], env={"PYTHONHASHSEED": seed, "PYTHONPATH": root}
+        )
+        for seed in "12"
+    )
+    assert first == second
+    assert b"is unique" in first
