@@ -133,8 +133,9 @@ from sqlverdict.schema import read_ddl
 from sqlverdict.sql.query import Query
 from tests.equivalence.prove.pairs import DDL, random_pair
 schema = read_ddl(DDL["sqlite"], "sqlite")
-for seed in range(30):
-    print(repr(prove(*(Query(sql, "sqlite") for sql in random_pair(seed)), schema, rule_for("default"))))
+keyed = "SELECT {} id, code FROM team WHERE code > ''"
+for pair in [(keyed.format("DISTINCT"), keyed.format("")), *map(random_pair, range(30))]:
+    print(repr(prove(*(Query(sql, "sqlite") for sql in pair), schema, rule_for("default"))))
 """
     root = os.pathsep.join(sys.path)
     first, second = (
