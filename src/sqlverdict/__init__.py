@@ -4,6 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sqlverdict.audit import AuditLog as AuditLog
+    from sqlverdict.audit import AuditRecord as AuditRecord
+    from sqlverdict.audit import ChainStatus as ChainStatus
     from sqlverdict.cases import Basis as Basis
     from sqlverdict.cases import Outcome as Outcome
     from sqlverdict.checks.flag import Flag as Flag
@@ -28,8 +31,13 @@ if TYPE_CHECKING:
     from sqlverdict.errors import SqlVerdictError as SqlVerdictError
     from sqlverdict.errors import WritableAccountWarning as WritableAccountWarning
     from sqlverdict.limits import Limits as Limits
+    from sqlverdict.policy import Policy as Policy
     from sqlverdict.schema import Schema as Schema
     from sqlverdict.sql.extract import extract_sql as extract_sql
+    from sqlverdict.verification.critic import CriticRequest as CriticRequest
+    from sqlverdict.verification.critic_providers import anthropic_critic as anthropic_critic
+    from sqlverdict.verification.critic_providers import openai_compatible_critic as openai_compatible_critic
+    from sqlverdict.verification.critic_reply import CriticVerdict as CriticVerdict
     from sqlverdict.verification.report import Decision as Decision
     from sqlverdict.verification.report import Report as Report
     from sqlverdict.verification.verify import verify as verify
@@ -38,6 +46,7 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that the command line starts quickly.
 _EXPORTS = {
+    "audit": "AuditLog AuditRecord ChainStatus",
     "cases": "Basis Outcome",
     "checks.flag": "Flag Repair Severity",
     "compare.diff": "ResultDiff",
@@ -50,8 +59,12 @@ _EXPORTS = {
     "errors": """DatabaseUnavailableError InputError MissingExtraError QueryError QueryLimitError
         RejectedSqlError SqlVerdictError WritableAccountWarning""",
     "limits": "Limits",
+    "policy": "Policy",
     "schema": "Schema",
     "sql.extract": "extract_sql",
+    "verification.critic": "CriticRequest",
+    "verification.critic_providers": "anthropic_critic openai_compatible_critic",
+    "verification.critic_reply": "CriticVerdict",
     "verification.report": "Decision Report",
     "verification.verify": "verify",
 }

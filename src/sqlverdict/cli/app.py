@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from sqlverdict.cli.commands.audit import audit
 from sqlverdict.cli.commands.demo import demo
 from sqlverdict.cli.commands.eval import evaluate
 from sqlverdict.cli.commands.init import init
@@ -13,7 +14,13 @@ from sqlverdict.cli.exit_codes import ExitCode
 from sqlverdict.cli.terminal import complain, say, tolerate_any_encoding
 from sqlverdict.errors import SqlVerdictError
 
-COMMANDS: dict[str, Callable[..., None]] = {"demo": demo, "init": init, "eval": evaluate, "show": show}
+COMMANDS: dict[str, Callable[..., None]] = {
+    "demo": demo,
+    "init": init,
+    "eval": evaluate,
+    "show": show,
+    "audit": audit,
+}
 
 # Typer does not export UsageError, and its home differs between versions.
 _UsageError: Any = typer.BadParameter.__base__

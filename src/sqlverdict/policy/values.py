@@ -17,6 +17,7 @@ _EXACTLY: dict[Any, Callable[[Any, Any], Decimal]] = {
     operator.sub: _WIDE.subtract,
     operator.mul: _WIDE.multiply,
 }
+_READ_FROM_TEXT: dict[type, Callable[[str], object]] = {time: time.fromisoformat, UUID: UUID}
 # Floats this close are equal, so that 0.1 + 0.2 <= 0.3 holds.
 _REL_TOL = _ABS_TOL = 1e-9
 
@@ -123,7 +124,7 @@ def _alike(left: Any, right: Any) -> tuple[Any, Any]:
         return _numbers(left, right)
     if any(isinstance(each, date) for each in pair):
         return instant(left), instant(right)
-    for kind, read in ((time, time.fromisoformat), (UUID, UUID)):
+    for kind, read in _READ_FROM_TEXT.items():
         if any(isinstance(each, kind) for each in pair):
             left, right = (read(each) if isinstance(each, str) else each for each in pair)
     if type(left) is not type(right):

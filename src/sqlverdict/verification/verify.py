@@ -14,6 +14,7 @@ from sqlverdict.errors import InputError, QueryError
 from sqlverdict.schema import Schema
 from sqlverdict.sql.dialects import dialect_name
 from sqlverdict.sql.query import Query
+from sqlverdict.verification.critic import Critic, consult
 from sqlverdict.verification.report import Report
 
 _WORST_FIRST = (Severity.CRITICAL, Severity.ERROR, Severity.WARN, Severity.INFO)
@@ -26,7 +27,7 @@ def verify(
     connector: Any = None,
     policy: Any = None,
     checks: Iterable[str | Check] | None = None,
-    critic: Any = None,
+    critic: Critic | None = None,
     gate_lo: float = 0.4,
     gate_hi: float = 0.8,
     *,
@@ -48,7 +49,8 @@ def verify(
             profile=setting.profile(),
             policy=policy,
         )
-        return _report(context, chosen)
+        report = _report(context, chosen)
+    return consult(critic, report, schema=context.schema, gate_lo=gate_lo, gate_hi=gate_hi)
 
 
 def _report(context: Context, checks: Iterable[Check]) -> Report:
