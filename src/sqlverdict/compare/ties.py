@@ -18,8 +18,8 @@ class Ranking:
     row_ranks: list[int]
     places: list[int]
     """The rank of each place in the answer."""
-    cuts_a_tie: bool = False
-    """A LIMIT or OFFSET keeps some rows of a group and drops others."""
+    splits_equal_rows: tuple[int, ...] = ()
+    """The cuts that fall between two equal rows. Tie-breakers cannot tell whether those tie."""
 
     @classmethod
     def read(
@@ -44,11 +44,8 @@ class Ranking:
             start += size
         if len(places) != count or not (is_complete or start < len(ascending)):
             return None
-        # Tie-breakers cannot move equal rows, so equal rows on both sides of a cut count as tied.
-        straddles = any(
-            0 < edge < len(comparable) and comparable[edge - 1] == comparable[edge] for edge in (offset, stop)
-        )
-        return cls(rows, row_ranks, places, cuts_a_tie=bool(count) and (len(rows) > count or straddles))
+        edges = [edge for edge in (offset, stop) if 0 < edge < len(comparable)]
+        return cls(rows, row_ranks, places, tuple(e for e in edges if comparable[e - 1] == comparable[e]))
 
     def answers(self, in_every_order: bool, at_most: int) -> list[list[Row]] | None:
         """Each valid answer, or None if there are more than `at_most`."""

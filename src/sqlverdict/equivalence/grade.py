@@ -118,7 +118,7 @@ class _Grader:
                 and (unrun := self._without_data(reference, reference)).outcome is Outcome.BROKEN
             ):
                 return unrun
-            return self._verdict(Outcome.FAIL, Basis.OBSERVED, _candidate_failure(error))
+            return self._verdict(Outcome.FAIL, Basis.OBSERVED, candidate_failure(error))
         except (CannotTellError, ComparisonLimitError) as error:
             return self._verdict(Outcome.UNDECIDED, None, f"Could not tell: {error}")
         except MemoryError:
@@ -252,7 +252,7 @@ class _Grader:
         )
 
 
-def _candidate_failure(error: QueryError) -> str:
+def candidate_failure(error: QueryError) -> str:
     if isinstance(error, _NoSqlError) or (
         isinstance(error, RejectedSqlError) and error.kind is Rejection.EMPTY
     ):

@@ -62,7 +62,7 @@ def climb(
         findings = hunt(arena, rule, seed=seed, must_be_plausible=must_be_plausible)
         broken = profile.broken_constraints([table.table for table in arena.layout.tables]) if profile else []
     return Climb(
-        findings=findings, notes=tuple(f"The data breaks a declared key: that {fact}." for fact in broken)
+        findings=findings, notes=tuple(f"A declared key that this data breaks: {fact}." for fact in broken)
     )
 
 

@@ -56,8 +56,23 @@ class TieProbe:
 
     def inner_cuts_a_tie(self) -> bool:
         """Does an inner ORDER BY ... LIMIT cut through a tie? Correlated blocks cannot be asked."""
-        rankings = (self._inner_ranking(block) for block in self.inner_cuts if block.is_sorted)
-        return any(ranking and ranking.cuts_a_tie for ranking in rankings)
+        sorted_cuts = (block for block in self.inner_cuts if block.is_sorted)
+        return any(self.cuts_a_tie(block, self._inner_ranking(block)) for block in sorted_cuts)
+
+    def cuts_a_tie(self, block: Block, ranking: Ranking | None) -> bool:
+        """Does this block's LIMIT or OFFSET keep some rows of a tied group and drop others?"""
+        if ranking is None or len(ranking.rows) > len(ranking.places):
+            return ranking is not None
+        if not (edges := ranking.splits_equal_rows):
+            return False
+        edits = [*block.with_keys_shown(self.query.text), *block.with_first(max(edges) + 1)]
+        try:
+            rows = self._run(
+                self.query.edited(edits) if block.is_outermost else self._alone(block, edits)
+            ).rows
+        except QueryError:
+            return True
+        return any(rows[edge - 1 : edge] == rows[edge : edge + 1] for edge in edges)
 
     def _variant(self, edits: list[Edit]) -> Query:
         return Query(self.query.edited(edits), self.query.dialect)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from sqlverdict.engines import Engine, Result
 from sqlverdict.errors import QueryError
 from sqlverdict.facts.declared import Constraint, NotNull, References, Unique
-from sqlverdict.facts.observed import ROWS_FOR_A_RULE, ColumnProfile
+from sqlverdict.facts.observed import ROWS_FOR_A_HABIT, ROWS_FOR_A_RULE, ColumnProfile
 from sqlverdict.facts.sampling import is_sampled, sample_rows, table_sql
 from sqlverdict.schema import ForeignKey, Schema, Table
 from sqlverdict.sql.dialects import quote_name
@@ -29,6 +30,14 @@ class TableProfile:
                 [row[0] for row in self.cells((name,))], has_values=has_values
             )
         return self._columns[name]
+
+    @cached_property
+    def is_list_of_pairs(self) -> bool:
+        """It has nothing but foreign keys, and lists no combination twice: a key that was left undeclared."""
+        linked = {name for key in self._table.foreign_keys for name in key.columns}
+        if len(self._table.foreign_keys) < 2 or len(linked) < len(self._table.columns):
+            return False
+        return ROWS_FOR_A_HABIT <= len(self.rows) == len(set(map(repr, self.rows)))
 
     def cells(self, names: tuple[str, ...]) -> list[tuple[object, ...]]:
         positions = [self._position(name) for name in names]

@@ -18,6 +18,7 @@ from sqlverdict.sql.tokens import CLOSERS, OPENERS, Edit
 _TAIL_WORDS = frozenset({"LIMIT", "OFFSET", "FETCH"})
 _SIGNS_OF_A_BLOCK = _TAIL_WORDS | {"ORDER BY", "ORDER", "TOP"}
 _SET_OPERATORS = frozenset({"UNION", "EXCEPT", "INTERSECT"})
+_AFTER_A_SELECT_LIST = _SET_OPERATORS | _TAIL_WORDS | {"FROM", "ORDER BY"}
 _BEFORE_A_NAME = frozenset({".", "AS", ",", "SELECT", "ORDER BY", "GROUP BY", "WHERE", "AND", "OR", "WITH"})
 _NULLS_FOLLOW_DIRECTION = frozenset({"sqlite", "mysql", "tsql"})
 
@@ -48,6 +49,14 @@ class Block:
     cut: Cut | None
     width: int | None
     """The number of output columns, unless a star hides it."""
+    list_end: int | None
+    """Where a further output column would go, if adding one leaves the rows as they are."""
+    hidden_keys: tuple[tuple[int, int], ...]
+    """The spans of the sort keys that are not output columns by alias or position."""
+
+    def with_keys_shown(self, text: str) -> list[Edit]:
+        keys = "".join(f", {text[start:end]}" for start, end in self.hidden_keys)
+        return [] if self.list_end is None else [(self.list_end, self.list_end, keys + " ")]
 
     def with_tie_breakers(self, columns: Iterable[int], descending: bool, dialect: str) -> Edit:
         direction = " DESC" if descending else " ASC"
@@ -114,7 +123,23 @@ def _read(tokens: list[Token], words: list[str], own: list[int], is_outermost: b
         return None
     end = tokens[own[-1]].end + 1
     keys_end = end if tail is None else tokens[own[tail - 1]].end + 1
-    return Block(tokens[own[0]].start, end, is_outermost, order is not None, keys_end, cut, _width(own_words))
+    list_end, width = _select_list(own_words)
+    is_extensible = (
+        list_end is not None and _SET_OPERATORS.isdisjoint(own_words) and "DISTINCT" not in own_words
+    )
+    return Block(
+        start=tokens[own[0]].start,
+        end=end,
+        is_outermost=is_outermost,
+        is_sorted=order is not None,
+        keys_end=keys_end,
+        cut=cut,
+        width=width,
+        list_end=tokens[own[list_end - 1]].end + 1 if list_end and is_extensible else None,
+        hidden_keys=()
+        if order is None
+        else _hidden_keys([tokens[i] for i in own], own_words, order + 1, tail),
+    )
 
 
 def _read_tail(tokens: list[Token], own: list[int], words: list[str]) -> Cut:
@@ -145,15 +170,34 @@ def _read_top(tokens: list[Token], own: list[int], words: list[str]) -> Cut | No
     return Cut(tokens[own[at]].start, tokens[last].end + 1, "TOP {}", 0, count)
 
 
-def _width(words: list[str]) -> int | None:
+def _select_list(words: list[str]) -> tuple[int | None, int | None]:
+    """Where the first select list ends, and its number of columns."""
     if "SELECT" not in words or words[0] == "(":
-        return None
-    width = 1
-    for n in range(words.index("SELECT") + 1, len(words)):
-        word, before = words[n], words[n - 1]
-        if (word == "FROM" and before != "DISTINCT") or word in _SET_OPERATORS | _TAIL_WORDS | {"ORDER BY"}:
-            break
-        if word == "COLUMNS" or (word == "*" and before in ("SELECT", "DISTINCT", "ALL", ",", ".")):
-            return None
-        width += word == ","
-    return width
+        return None, None
+    end = start = words.index("SELECT") + 1
+    while end < len(words) and (
+        words[end] not in _AFTER_A_SELECT_LIST or words[end - 1 : end + 1] == ["DISTINCT", "FROM"]
+    ):
+        end += 1
+    has_star = any(
+        words[n] == "COLUMNS" or (words[n] == "*" and words[n - 1] in ("SELECT", "DISTINCT", "ALL", ",", "."))
+        for n in range(start, end)
+    )
+    return end, None if has_star else words[start:end].count(",") + 1
+
+
+def _hidden_keys(
+    tokens: list[Token], words: list[str], start: int, end: int | None
+) -> tuple[tuple[int, int], ...]:
+    aliases = {token.text.lower() for word, token in zip(words, tokens[1:], strict=False) if word == "AS"}
+    keys: list[list[Token]] = [[]]
+    for token, word in zip(tokens[start:end], words[start:end], strict=True):
+        if word == ",":
+            keys.append([])
+        elif word not in ("ASC", "DESC", "NULLS", "FIRST", "LAST") or not keys[-1]:
+            keys[-1].append(token)
+    return tuple(
+        (key[0].start, key[-1].end + 1)
+        for key in keys
+        if len(key) > 1 or (key and not key[0].text.isdigit() and key[0].text.lower() not in aliases)
+    )

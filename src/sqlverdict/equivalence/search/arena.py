@@ -16,7 +16,7 @@ from sqlverdict.equivalence.search.reading import Reading, read_query
 from sqlverdict.equivalence.search.sandbox import Sandbox
 from sqlverdict.equivalence.search.script import script_statements
 from sqlverdict.equivalence.search.shrink import size_of
-from sqlverdict.equivalence.search.terms import Call, Cell
+from sqlverdict.equivalence.search.terms import Call, Cell, cells_of
 from sqlverdict.equivalence.search.venue import Venue
 from sqlverdict.equivalence.witness import Witness, WitnessTable
 from sqlverdict.errors import QueryError, SqlVerdictError
@@ -70,6 +70,9 @@ class Arena:
         for reading in self.readings:
             self._learn(reading, profile)
         self.layout = Layout(self._domains, self._used, is_whole=False)
+        for pattern in self.patterns:
+            for slot, column in (cell for term, _ in pattern.totals for cell in cells_of(term)):
+                self.layout[pattern.slots[slot]].summed.add(column)
         self.venues = [Venue.of(party.query, party.engine) for party in self.parties]
         self._sandboxes: dict[Venue, Sandbox] = {}
         self.results_on_nothing: list[list[Row]] = []

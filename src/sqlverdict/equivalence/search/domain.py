@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
 from sqlverdict.equivalence.search import lookalikes
+from sqlverdict.equivalence.search.column_checks import ColumnChecks
 from sqlverdict.equivalence.search.functions import as_moment, is_moment, moment_text
 from sqlverdict.facts.declared import NotNull
 from sqlverdict.facts.observed import DATE, NUMERAL, TIME, TIMESTAMP, WHOLE, ColumnProfile
@@ -34,6 +36,7 @@ _TEXT_KINDS = (
     (TIME, Kind.TIME),
 )
 _ATTEMPTS_TO_DIFFER = 40
+_SMALL = 20
 
 
 @dataclass(eq=False)
@@ -48,6 +51,7 @@ class Domain:
     """Literals that are plausible whatever the data says."""
     usage: Kind | None = None
     """What the queries treat a text column as."""
+    checks: ColumnChecks | None = None
     parent: Domain | None = None
     """The column that a foreign key points it to."""
     usual: list[Any] = field(default_factory=list)
@@ -56,6 +60,8 @@ class Domain:
     _fresh: list[Any] = field(default_factory=list)
     _fitted: dict[Any, Any] = field(default_factory=dict)
     _skipped: int = 0
+    _distinct: int = 0
+    """How many ordinary values there are, once they have run out."""
 
     @cached_property
     def allows_null(self) -> bool:
@@ -120,6 +126,8 @@ class Domain:
                 and not self.parent.holds_the_same(fitted, self)
             ):
                 fitted = None
+            if fitted is not None and self.checks and self.checks.forbid(fitted):
+                fitted = None
             self._fitted[value] = fitted
         return self._fitted[value]
 
@@ -141,24 +149,37 @@ class Domain:
         if self.parent is not None and (inherited := self.fit(self.parent.fresh(n))) is not None:
             return inherited
         if choices := self.column.enum or (profile and profile.flag):
-            return self.fit(choices[n % len(choices)])
+            allowed = [value for value in map(self.fit, choices) if value is not None]
+            return allowed[n % len(allowed)] if allowed else None
+        if self._distinct:
+            return self._fresh[n % self._distinct]
         fallback = None
         for attempt in range(_ATTEMPTS_TO_DIFFER):
-            value = self.fit(self._invent(n + self._skipped + attempt))
-            if value is not None and value not in self._fresh[-200:]:
-                is_copied = profile is not None and value in profile.values and not self._is_counter
-                if not is_copied and not self.objection(value):
-                    self._skipped += attempt
-                    return value
-                fallback = value if fallback is None else fallback
-        return self.fit(self._invent(n % 2)) if fallback is None else fallback
+            for value in self._fitting(self._invent(n + self._skipped + attempt)):
+                if value not in self._fresh[-200:]:
+                    is_copied = profile is not None and value in profile.values and not self._is_counter
+                    if not is_copied and not self.objection(value):
+                        self._skipped += attempt
+                        return value
+                    fallback = value if fallback is None else fallback
+        if fallback is None and n:
+            self._distinct = n
+        return self._fresh[0] if self._distinct else fallback
+
+    def _fitting(self, invented: Any) -> Iterator[Any]:
+        if (value := self.fit(invented)) is not None:
+            yield value
+        elif self.checks and invented is not None:
+            yield from (
+                value for value in map(self.fit, self.checks.values_like(invented)) if value is not None
+            )
 
     @cached_property
     def _is_counter(self) -> bool:
         """Keys that count from 1, and other small whole numbers, give nothing away."""
         numbers = self.profile.numbers if self.profile else []
         if self.look is Kind.BOOLEAN or (
-            numbers and numbers[-1] < 20 and all(type(n) is int for n in numbers)
+            numbers and numbers[-1] < _SMALL and all(type(n) is int for n in numbers)
         ):
             return True
         is_key = any(self.column.name in key for key in self.table.keys) or (
@@ -170,9 +191,11 @@ class Domain:
         profile, look = self.profile, self.look
         example = profile.texts[0] if profile and profile.texts else None
         if look.is_number:
-            if self._is_counter and not (profile and profile.numbers and not profile.unique and n < 12):
-                return n + 1
             numbers = profile.numbers if profile else []
+            if self._is_counter and (not numbers or numbers[-1] >= _SMALL or numbers[0] == 1):
+                return n + 1
+            if self._is_counter:
+                return numbers[0] + n
             is_whole = look is Kind.INTEGER or bool(numbers and all(x == int(x) for x in numbers))
             number = lookalikes.number_like(numbers, n, whole=is_whole)
             return number if self._fit_number(number) is not None else n + 1 if is_whole else (n + 1) / 100
@@ -181,7 +204,12 @@ class Domain:
         if look is Kind.TEXT:
             text = lookalikes.text_like(example, n)
             if self._size and len(text) > self._size[0]:
-                return lookalikes.code(n, min(self._size[0], 2)).upper()
+                short = lookalikes.word(n).title()
+                return (
+                    short
+                    if len(short) <= self._size[0]
+                    else lookalikes.code(n, min(self._size[0], 3)).upper()
+                )
             return text
         type_name = self.column.type.lower()
         return {

@@ -10,7 +10,7 @@ from collections.abc import Container, Iterator
 from random import Random
 
 from sqlverdict.equivalence.search.functions import UnknownValueError, as_number
-from sqlverdict.equivalence.search.layout import Database, Layout
+from sqlverdict.equivalence.search.layout import Database, Layout, TableLayout
 from sqlverdict.equivalence.search.pattern import Pattern
 from sqlverdict.equivalence.search.plan import Plan, Planner
 from sqlverdict.equivalence.search.rows import RowMaker, Style, Thread, Values
@@ -31,6 +31,8 @@ class Generator:
         self._planners = [Planner(pattern, layout) for pattern in patterns]
         self._maker = RowMaker(layout, self._random)
         self._counts = [n for pattern in patterns for n in pattern.counts if 1 < n < MAX_RUN]
+        self._ranking_groups = [p for p in self._planners if p.pattern.grouped and p.pattern.counts]
+        self._near_misses: list[Database] = []
         self._made = 0
 
     def database(self, relaxed: Container[str] = frozenset()) -> Database | None:
@@ -39,11 +41,16 @@ class Generator:
         self._made += 1
         is_early = self._made <= _WARM_UP  # plain and small first, since those make the clearest witnesses
         nulls = 0.0 if is_early else random.choice((0.0, 0.0, 0.1, 0.25, 0.45))
-        maker.start(Style(nulls=nulls, echoes=random.choice((0.0, 0.3, 0.3, 0.7)), relaxed=relaxed))
+        echoes = random.choice((0.0, 0.3, 0.3, 0.7))
+        maker.start(Style(nulls=nulls, echoes=echoes, stagger=0 if is_early else 3, relaxed=relaxed))
         if self._made <= len(self._planners):
             self._run(self._planners[self._made - 1], size=1, noise=0.0)
         elif self._made % 8 == 0:
             self._with_one_null(random.choice(self._planners))
+        elif self._made % 8 == 4 and self._near_misses:
+            self._outgrow(random.choice(self._near_misses[-8:]))
+        elif self._made % 8 == 6 and self._ranking_groups:
+            self._contest(random.choice(self._ranking_groups))
         else:
             noise = random.choice((0.0, 0.25, 0.25, 0.5))
             is_large = False
@@ -59,6 +66,35 @@ class Generator:
                 if random.random() < 0.12:
                     maker.add_alone(table, {})
         return maker.database if maker.repair() else None
+
+    def remember(self, near_miss: Database) -> None:
+        """The results differed on these rows, but a tie explained it away."""
+        if sum(map(len, near_miss)) < _LARGE_RUN:
+            self._near_misses.append(near_miss)
+
+    def _outgrow(self, near_miss: Database) -> None:
+        """Repeat some rows of a near miss, to break its ties and keep what made it differ."""
+        random, maker = self._random, self._maker
+        parents = {
+            link.parent for table in self._layout.tables for link in table.links if link.parent is not table
+        }
+        rows = [(table, row) for table in self._layout.tables for row in near_miss[table.index]]
+        for table, row in rows:
+            maker.insert(table, row)
+        if leaves := [(table, row) for table, row in rows if table not in parents] or rows:
+            for table, row in leaves * random.choice((0, 1, 1)) + random.choices(
+                leaves, k=random.choice((1, 1, 2))
+            ):
+                maker.add_like(table, row)
+
+    def _contest(self, planner: Planner) -> None:
+        """Two small groups that outnumber a large one only if they are merged."""
+        self._maker.style.nulls = self._maker.style.echoes = 0.0
+        small, large = self._random.choice(((2, 3), (2, 3), (1, 1), (1, 2)))
+        first = self._run(planner, small, noise=0.0, as_one_group=True)
+        grouped = {cell: value for cell, value in first.values.items() if cell in planner.pattern.grouped}
+        self._run(planner, small, noise=0.0, as_one_group=True, preset=grouped)
+        self._run(planner, large, noise=0.0, as_one_group=True)
 
     def _with_one_null(self, planner: Planner) -> None:
         """Rows that would match but for one NULL. Alone, they are what turns a sum or a NOT IN into NULL."""
@@ -82,7 +118,16 @@ class Generator:
                 aim.wants[random.choice(list(aim.wants))] ^= True
         return planner.plan(aim)
 
-    def _run(self, planner: Planner, size: int, noise: float) -> None:
+    def _run(
+        self,
+        planner: Planner,
+        size: int,
+        noise: float,
+        *,
+        as_one_group: bool = False,
+        preset: Values | None = None,
+    ) -> Thread:
+        """Returns the first of its threads."""
         random, maker, pattern = self._random, self._maker, planner.pattern
         total = None
         if pattern.totals and random.random() < 0.5:
@@ -90,18 +135,19 @@ class Generator:
             size = random.choice(_SIZES_FOR_A_TOTAL)
             total = _Total(term, amount + random.choice((0, 0, 0, 1, -1)), size, maker)
         plan = self._plan(planner, noise if size <= 3 else 0.0)
+        first = Thread(dict(preset or {}))
         if not plan.slots:
-            return
-        first = Thread()
-        if random.random() < 0.25:
+            return first
+        if not as_one_group and random.random() < 0.25:
             slot, table = random.choice(plan.slots)
             if rows := maker.database[table.index]:
                 first.rows[slot] = random.choice(rows)
-        maker.add(plan, first, adjust=total.add_share if total else None)
+        maker.add(plan, first, spread=as_one_group, adjust=total.add_share if total else None)
         if size == 1:
-            return
-        pinned = self._pinned(plan)
-        keeps_groups, keeps_others = random.choice((0.0, 1.0, 1.0)), random.choice((0.0, 0.0, 0.5, 1.0))
+            return first
+        pinned = self._pinned(plan, as_one_group)
+        keeps_groups = as_one_group or random.choice((0.0, 1.0, 1.0))
+        keeps_others = 0.0 if as_one_group and random.random() < 0.7 else random.choice((0.0, 0.0, 0.5, 1.0))
         kept = [
             cell
             for variable in plan.variables
@@ -110,7 +156,7 @@ class Generator:
             < (keeps_groups if pattern.grouped.intersection(variable.cells) else keeps_others)
             for cell in variable.cells
         ]
-        spread = size > 3 and random.random() < 0.7
+        spread = as_one_group or (size > 3 and random.random() < 0.7)
         for _ in range(size - 1):
             next_plan = self._plan(planner, noise) if size <= 3 and random.random() < 0.4 else plan
             values = {
@@ -119,11 +165,17 @@ class Generator:
             thread = Thread(values, {slot: first.rows[slot] for slot in pinned if slot in first.rows})
             maker.add(next_plan, thread, spread=spread, adjust=total.add_share if total else None)
 
-    def _pinned(self, plan: Plan) -> list[int]:
+        return first
+
+    def _pinned(self, plan: Plan, as_one_group: bool) -> list[int]:
         """The slots whose rows are shared by the whole run. The others get a new row each time."""
         random = self._random
-        share = random.choice((0.0, 0.0, 0.3, 1.0))
-        free = {slot for slot, _ in plan.slots if random.random() < share} | {random.choice(plan.slots)[0]}
+        share = 0.0 if as_one_group else random.choice((0.0, 0.0, 0.3, 1.0))
+        # Repeating a child makes a group. Repeating a parent makes everything under it new.
+        slots = [slot for slot, _ in plan.slots]
+        children = [slot for slot, table in plan.slots if not self._is_joined_on_a_key(plan, slot, table)]
+        repeated = random.choice(children if children and (as_one_group or random.random() < 0.5) else slots)
+        free = {slot for slot in slots if random.random() < share} | {repeated}
         tables, pending = dict(plan.slots), sorted(free)
         while pending:
             slot = pending.pop()
@@ -137,6 +189,13 @@ class Generator:
                     free.update(others)
                     pending += others
         return [slot for slot, _ in plan.slots if slot not in free]
+
+    def _is_joined_on_a_key(self, plan: Plan, slot: int, table: TableLayout) -> bool:
+        return any(
+            self._maker.holds(key.need)
+            and all(len(plan.variable_of[Cell(slot, c)].cells) > 1 for c in key.columns)
+            for key in table.keys
+        )
 
 
 def _wanted(plan: Plan, cell: Cell) -> bool:

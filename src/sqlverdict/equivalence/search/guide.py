@@ -61,6 +61,7 @@ def read_pattern(resolved: Resolved) -> Pattern:
     return reader.pattern
 
 
+@lru_cache(maxsize=256)
 def constraint_pattern(table: Table, dialect: str) -> Pattern:
     """One row that meets the table's CHECKs."""
     reader = _Reader(None, dialect)

@@ -8,7 +8,7 @@ from random import Random
 from sqlverdict.compare.rules import Rule
 from sqlverdict.equivalence.search.arena import Arena
 from sqlverdict.equivalence.search.generate import Generator
-from sqlverdict.equivalence.search.judge import Finding, Judge
+from sqlverdict.equivalence.search.judge import NO_TIE_AT_A_LIMIT, Finding, Judge
 from sqlverdict.equivalence.search.layout import Database
 from sqlverdict.equivalence.search.shrink import plainer, shrink, size_of
 from sqlverdict.equivalence.witness import Witness
@@ -69,6 +69,7 @@ class _Hunt:
         self._order_judge = (
             arena.judge(rule, trusts_row_order=True) if _leaves_order_to_chance(arena, rule) else None
         )
+        self._generator = Generator(self._layout, arena.patterns, seed)
         self._found = Findings()
         self._dead_ends = 0
         self._on_nothing = tuple(arena.results_on_nothing)
@@ -76,7 +77,7 @@ class _Hunt:
     def run(self) -> Findings:
         arena, found = self._arena, self._found
         arena.stock_pools()
-        generator, random = Generator(self._layout, arena.patterns, self._seed), Random(self._seed)
+        generator, random = self._generator, Random(self._seed)
         budget = DATABASES if self._layout.tables else 1
         has_observed_facts = self._layout.domains.profile is not None
         plausible = budget - int(budget * _SHARE_THAT_MAY_BREAK_OBSERVED_FACTS * has_observed_facts)
@@ -107,6 +108,8 @@ class _Hunt:
         found.databases += 1
         if finding is None:
             return
+        if not finding.separates or NO_TIE_AT_A_LIMIT in finding.needs:
+            self._generator.remember(database)
         if not finding.separates:
             if not self._layout.needs(database):
                 found.needs += [need for need in finding.needs if need not in found.needs]

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import islice, permutations, product
-from math import factorial, prod
-from random import Random
 
 from sqlverdict.compare.rules import Rule
 from sqlverdict.compare.ties import Ranking
 from sqlverdict.engines import Result
 from sqlverdict.equivalence.search.layout import Database
+from sqlverdict.equivalence.search.row_orders import count_orders, every_order, some_orders
 from sqlverdict.equivalence.search.sandbox import MAX_RESULT_ROWS, Sandbox
 from sqlverdict.equivalence.tie_probe import TieProbe
 from sqlverdict.errors import ComparisonLimitError, QueryError
@@ -22,7 +20,8 @@ NO_TIE_IN_THE_ORDER = "no rows tie in the candidate's sort keys"
 SOME_ROW_MATCHES = "some row matches (if none does, one query returns no rows and the other a row of NULL)"
 
 _MAX_ANSWERS = 60
-_MAX_ROW_ORDERS = 10
+_FEW_ORDERS = 8
+_MAX_ORDERS = 150
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,20 +102,38 @@ class Judge:
     def separates_always(self, database: Database) -> bool:
         """Under each order of the rows, each against each, and at each instant."""
         try:
-            for instant in range(self._instants):
-                seen: tuple[dict[str, list[_Answer]], ...] = ({}, {})
-                for shuffled in [database] if self.trusts_row_order else _row_orders(database):
-                    for index, result in enumerate(self.run(shuffled, instant)):
-                        if repr(result.rows) not in seen[index]:
-                            seen[index][repr(result.rows)] = self._answers(index, result, instant)
-                expected, actual = (
-                    [answer for answers in side.values() for answer in answers] for side in seen
-                )
-                if self._may_agree(expected, actual):
-                    return False
+            return all(self._separates_at(instant, database) for instant in range(self._instants))
         except (_UnclearError, QueryError):
             return False
-        return True
+
+    def _separates_at(self, instant: int, database: Database) -> bool:
+        orders = count_orders(database)
+        sample = every_order(database) if orders <= _FEW_ORDERS else some_orders(database)
+        expected, actual = self._answers_over([database] if self.trusts_row_order else sample, instant)
+        if self._may_agree(expected, actual):
+            return False
+        if orders <= _FEW_ORDERS or not (self._varies(expected) or self._varies(actual)):
+            return True
+        # Some value is the engine's arbitrary pick, and an order that was not tried may pick another.
+        if orders <= _MAX_ORDERS:
+            return not self._may_agree(*self._answers_over(every_order(database), instant))
+        sizes = [{len(answer.result.rows) for answer in answers} for answers in (expected, actual)]
+        return self._rule.counts_repeats and len(sizes[0]) == len(sizes[1]) == 1 and sizes[0] != sizes[1]
+
+    def _answers_over(self, orders: Iterable[Database], instant: int) -> tuple[list[_Answer], list[_Answer]]:
+        seen: tuple[dict[str, list[_Answer]], ...] = ({}, {})
+        for database in orders:
+            for index, result in enumerate(self.run(database, instant)):
+                if (rows := repr(result.rows)) not in seen[index]:
+                    seen[index][rows] = self._answers(index, result, instant)
+        expected, actual = ([answer for answers in side.values() for answer in answers] for side in seen)
+        return expected, actual
+
+    def _varies(self, answers: list[_Answer]) -> bool:
+        """Does the result change with row order in a way that ties at an ORDER BY do not explain?"""
+        return any(
+            not self._pair_may_agree(answers[0], replace(other, is_sorted=False)) for other in answers[1:]
+        )
 
     def same(self, expected: Result, actual: Result, ordered: bool | None = None) -> bool:
         try:
@@ -174,11 +191,11 @@ class Judge:
     def _needs(self, expected: list[_Answer], actual: list[_Answer]) -> tuple[str, ...]:
         needs = []
         for side, answers in zip(self._sides, (expected, actual), strict=True):
-            ranking = answers[0].ranking
+            block = side.query.outermost
             probe = TieProbe(side.query, side.sandbox.run, MAX_RESULT_ROWS)
             varies = any(not self.same(answers[0].result, other.result, False) for other in answers[1:])
             if (
-                (ranking and ranking.cuts_a_tie and side.query.is_sorted)
+                (block and block.is_sorted and probe.cuts_a_tie(block, answers[0].ranking))
                 or (varies and all(block.is_sorted for block in probe.inner_cuts))
                 or probe.inner_cuts_a_tie()
             ):
@@ -192,18 +209,3 @@ class Judge:
 
 def _at(side: Side, instant: int) -> Query:
     return side.readings[min(instant, len(side.readings) - 1)]
-
-
-def _row_orders(database: Database) -> Iterator[Database]:
-    """Every order if there are few. Otherwise each row comes first in some, and the rest is chance."""
-    if prod(factorial(min(len(rows), 9)) for rows in database) <= _MAX_ROW_ORDERS:
-        for tables in product(*map(permutations, database)):
-            yield [list(rows) for rows in tables]
-        return
-    yield database
-    yield [rows[::-1] for rows in database]
-    for turn in islice(range(1, max(map(len, database))), 3):
-        yield [rows[turn % len(rows) :] + rows[: turn % len(rows)] if rows else rows for rows in database]
-    random = Random(0)
-    for _ in range(_MAX_ROW_ORDERS - 5):
-        yield [random.sample(rows, len(rows)) for rows in database]

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from sqlverdict.equivalence.search.column_checks import ColumnChecks
 from sqlverdict.equivalence.search.domain import Domain
-from sqlverdict.equivalence.search.guide import columns_in
+from sqlverdict.equivalence.search.guide import columns_in, constraint_pattern
 from sqlverdict.facts.declared import References, Unique
 from sqlverdict.facts.profile import Profile
 from sqlverdict.schema import ForeignKey, Kind, Schema, Table
@@ -65,6 +66,8 @@ class TableLayout:
     """For each column that is given values."""
     keys: list[Key] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
+    summed: set[int] = field(default_factory=set)
+    """The columns whose total is held against a threshold."""
     checks: list[int] = field(default_factory=list)
     unique_indexes: list[int] = field(default_factory=list)
     """Which of the table's CHECKs and unique indexes read only columns in the layout."""
@@ -86,7 +89,12 @@ class Domains:
             column = table.columns[position]
             sample = self.profile.column(table, column.name) if self.profile else None
             usage = self.usage.get((table, position))
-            domain = Domain(table, column, self.schema.dialect, sample, self._exempt, usage)
+            checks = (
+                ColumnChecks(constraint_pattern(table, self.schema.dialect), position)
+                if table.checks
+                else None
+            )
+            domain = Domain(table, column, self.schema.dialect, sample, self._exempt, usage, checks)
             self._known[table, position] = domain
             self._open.add(domain)
             for key, parent in self.foreign_keys(table):
@@ -226,6 +234,9 @@ class Layout:
             return
         if is_read and profile.rows:
             layout.empty_need = f"{layout.table.name} is not empty"
+        if profile.is_list_of_pairs:
+            names = tuple(column.name for column in layout.table.columns)
+            _add_key(layout, positions(layout.table, names), str(Unique(layout.table, names)))
         for position, domain in layout.domains.items():
             if domain.profile and domain.profile.unique:
                 _add_key(layout, (position,), str(Unique(layout.table, (domain.column.name,))))

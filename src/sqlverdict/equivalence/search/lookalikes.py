@@ -66,7 +66,7 @@ def number_like(examples: Sequence[int | float], n: int, *, whole: bool) -> int 
     """Of about the size of the examples, which are sorted."""
     low, high = (examples[len(examples) // 8], examples[-1 - len(examples) // 8]) if examples else (0, 20)
     spread = (high - low) or abs(low) or 20
-    unit = 10.0 ** math.floor(math.log10(spread / 4))
+    unit = 10.0 ** math.floor(math.log10(spread / 12))
     if whole or spread >= 4:
         unit = max(int(unit), 1)
     base = math.floor(low / unit) * unit

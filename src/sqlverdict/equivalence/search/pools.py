@@ -79,7 +79,8 @@ def offer_values(pattern: Pattern, layout: Layout) -> None:
         for place, arg in enumerate(call.args):
             if type(arg) is Cell and arg in domains:
                 for value in _awkward_arguments(call, place, ordinary[arg]):
-                    domains[arg].offer(value)
+                    if domains[arg].look.is_number or isinstance(value, str):
+                        domains[arg].offer(value)
 
 
 def _awkward_arguments(call: Call, place: int, ordinary: Any) -> list[Any]:

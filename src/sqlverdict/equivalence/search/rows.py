@@ -27,6 +27,8 @@ class Style:
     nulls: float = 0.0
     echoes: float = 0.0
     """The chance that a value repeats one already in its column."""
+    stagger: int = 0
+    """Columns start up to so far into their series, so that unrelated keys do not line up."""
     is_tidy: bool = False
     """Plain, distinct values and no new parent where an old one serves: for filling in a witness."""
     relaxed: Container[str] = frozenset()
@@ -134,6 +136,15 @@ class RowMaker:
         planner = self._own_planners[table]
         thread = Thread({Cell(0, position): value for position, value in preset.items()})
         return self.add(planner.plan(planner.pattern.aim(self._random)), thread).rows.get(0)
+
+    def add_like(self, table: TableLayout, row: Record) -> None:
+        """Another row with the same values, but for what its keys need."""
+        preset = {position: row[position] for position in table.domains}
+        linked = {column for link in table.links for column in link.columns}
+        for key in table.keys:
+            if self.holds(key.need) and all(column in preset for column in key.columns):
+                del preset[self._random.choice([c for c in key.columns if c not in linked] or key.columns)]
+        self.add_alone(table, preset)
 
     def insert(self, table: TableLayout, row: Record) -> Record | None:
         """Returns the row, or the earlier one that has its key, or None if it cannot be stored."""
@@ -252,7 +263,7 @@ class RowMaker:
     def _fresh(self, domain: Domain) -> Any:
         count = self._counts.get(domain)
         if count is None:
-            count = 0 if self.style.is_tidy else int(self._random.random() * 3)
+            count = int(self._random.random() * self.style.stagger)
         self._counts[domain] = count + 1
         return domain.fresh(count)
 

@@ -79,7 +79,7 @@ class Sandbox(ABC):
 
 
 class ScratchSQLite:
-    """An in-memory database whose queries are bounded in steps, so that a verdict never hangs on the clock."""
+    """An in-memory database whose queries are bounded in steps, not seconds."""
 
     def __init__(self) -> None:
         self.connection = sqlite3.connect(":memory:", isolation_level=None)

@@ -83,6 +83,7 @@ def _smaller(database: Database, layout: Layout) -> Iterator[Database]:
     for row in everything:
         yield _without(database, layout, [row])
     yield from _adoptions(database, layout)
+    yield from _folds(database, layout)
     if len(everything) <= 12:
         pairs = (pair for rows in database for pair in combinations(rows, 2))
         for pair in islice(pairs, _MAX_PAIRS):
@@ -122,6 +123,23 @@ def _adoptions(database: Database, layout: Layout) -> Iterator[Database]:
             changed[parent.index] = changed[parent.index][:n] + changed[parent.index][n + 1 :]
             if layout.obeys_declared(changed):
                 yield changed
+
+
+def _folds(database: Database, layout: Layout) -> Iterator[Database]:
+    """Drop a row and share its amount among the others, which keeps their total."""
+    for table in layout.tables:
+        *kept, last = database[table.index] or [[]]
+        for position in sorted(table.summed) if kept else ():
+            amounts = [row[position] for row in (*kept, last)]
+            if all(type(amount) in (int, float) for amount in amounts):
+                share, rest = divmod(sum(amounts), len(kept))
+                shares = [share + min(max(rest - n, 0), 1) for n in range(len(kept))]
+                cells = {
+                    n: {position: table.domains[position].fit(amount)} for n, amount in enumerate(shares)
+                }
+                changed = _without(_with_cells(database, table.index, cells), layout, [last])
+                if layout.obeys_declared(changed):
+                    yield changed
 
 
 def _with_cells(database: Database, table: int, changes: dict[int, dict[int, object]]) -> Database:
