@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from sqlverdict.audit import AuditRecord as AuditRecord
     from sqlverdict.audit import ChainStatus as ChainStatus
     from sqlverdict.cases import Basis as Basis
+    from sqlverdict.cases import EvalCase as EvalCase
     from sqlverdict.cases import Outcome as Outcome
     from sqlverdict.checks.flag import Flag as Flag
     from sqlverdict.checks.flag import Repair as Repair
@@ -33,6 +34,10 @@ if TYPE_CHECKING:
     from sqlverdict.limits import Limits as Limits
     from sqlverdict.policy import Policy as Policy
     from sqlverdict.schema import Schema as Schema
+    from sqlverdict.solvers import CallableSolver as CallableSolver
+    from sqlverdict.solvers import Solver as Solver
+    from sqlverdict.solvers import SolverError as SolverError
+    from sqlverdict.solvers import SolverOutput as SolverOutput
     from sqlverdict.sql.extract import extract_sql as extract_sql
     from sqlverdict.verification.critic import CriticRequest as CriticRequest
     from sqlverdict.verification.critic_providers import anthropic_critic as anthropic_critic
@@ -47,7 +52,7 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that the command line starts quickly.
 _EXPORTS = {
     "audit": "AuditLog AuditRecord ChainStatus",
-    "cases": "Basis Outcome",
+    "cases": "Basis EvalCase Outcome",
     "checks.flag": "Flag Repair Severity",
     "compare.diff": "ResultDiff",
     "compare.options": "CompareOptions",
@@ -61,6 +66,7 @@ _EXPORTS = {
     "limits": "Limits",
     "policy": "Policy",
     "schema": "Schema",
+    "solvers": "CallableSolver Solver SolverError SolverOutput",
     "sql.extract": "extract_sql",
     "verification.critic": "CriticRequest",
     "verification.critic_providers": "anthropic_critic openai_compatible_critic",

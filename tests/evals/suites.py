@@ -55,7 +55,7 @@ class AccidentProneGrader(Grader):
     """Meets with the accident that the case's id names, such as "crash in compare"."""
 
     def __call__(self, job):
-        accident, _, phase = job.id.partition(" in ")
+        accident, _, phase = job.case.id.partition(" in ")
         if phase and (job.search or phase != "search"):
             enter_phase(phase, 0.01 if accident == "hang" else 600)
             match accident:

@@ -83,7 +83,7 @@ def test_lists_in_json(load):
         ("c.csv", "question,reference\n", "no cases"),
         ("c.json", [], "no cases"),
         ("c.json", [{"sql": {"from": 1}}], "a reference must be SQL text"),
-        ("c.json", {"version": 1, "cases": [{"sql": "SELECT 1", "expect": {}}]}, "does not support `expect`"),
+        ("c.json", {"version": 1, "cases": [{"sql": "SELECT 1", "expect": {}}]}, "needs a `type`"),
         ("c.sql", "SELECT a\n\tFROM t", "line 1: 'SELECT a' does not end in a tab and a db_id"),
     ],
 )
@@ -131,6 +131,7 @@ cases:
             question="How many pets?",
             references=("SELECT 1", "SELECT 2"),
             sql="SELECT COUNT(*) FROM pets",
+            saved="count",
             tags=("one",),
         ),
         Case(id="1.10", sql="SELECT 3", **shared),
@@ -167,8 +168,7 @@ ALIAS_BOMB = "k0: &k0 [x, x]\n" + "".join(f"k{n + 1}: &k{n + 1} [*k{n}, *k{n}]\n
     [
         ("version: 2\nnew_key: 1\n" + CASES, "line 1: the suite has version 2.*Upgrade"),
         ("version: one\n" + CASES, "`version` must be 1"),
-        ("tables: [pets]\n" + CASES, "line 1: this version of sqlverdict does not support `tables`"),
-        (CASES + "    expect:\n", "line 3: this version of sqlverdict does not support `expect`"),
+        ("tables: []\n" + CASES, "line 1: `tables` is empty"),
         (
             "cases:\n  - id: a\n    refrence: x",
             r"suite\.yaml, line 3: unknown key 'refrence'. Did you mean `reference`",

@@ -23,7 +23,6 @@ from sqlverdict.evals.summary import summarise
 from tests.evals.suites import (
     NO_SEARCH,
     NUMBERS,
-    REFERENCE,
     RIGHT,
     WRONG,
     AccidentProneGrader,
@@ -138,7 +137,7 @@ def test_a_grader_keeps_few_engines_open(tmp_path, monkeypatch):
     monkeypatch.setattr("sqlverdict.evals.grader.connect", counting_connect)
     grader = Grader(find_sources(suite, tmp_path, None, NO_SEARCH), NO_SEARCH)
     for name in sorted(names * 2):
-        assert grader(GradeJob(name, RIGHT, (REFERENCE,), name, False)).verdict["outcome"] == "pass"
+        assert grader(GradeJob(case(name, db_id=name), 1, None, False)).verdict["outcome"] == "pass"
     assert (len(opened), closed) == (len(names), opened[:3])
     for engine in opened:
         type(engine).close(engine)
@@ -160,12 +159,12 @@ def test_without_a_database_each_case_is_graded_on_its_schema(tmp_path, monkeypa
     suite, settings = suite_of(case("1", db_id="b"), case("2", db_id="c")), Settings(seed=5)
     calls = []
     monkeypatch.setattr(
-        "sqlverdict.evals.grader.grade",
+        "sqlverdict.evals.judge.grade",
         lambda *_, **options: calls.append(options) or Verdict(outcome=Outcome.PASS, reason=""),
     )
 
     sources = find_sources(suite, None, tmp_path / "tables.json", settings)
-    Grader(sources, settings)(GradeJob("1", RIGHT, (REFERENCE,), "b", True))
+    Grader(sources, settings)(GradeJob(suite.cases[0], 1, None, True))
 
     (options,) = calls
     assert (options["db"], options["search"], options["seed"]) == (None, True, 5)

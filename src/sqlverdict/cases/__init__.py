@@ -1,6 +1,29 @@
 """Cases and their outcomes: the words that every layer shares."""
 
 from sqlverdict.cases.case import Case, Suite
+from sqlverdict.cases.eval_case import EvalCase
+from sqlverdict.cases.expectation import (
+    Expectation,
+    ExpectBinary,
+    ExpectCannotAnswer,
+    ExpectNumber,
+    ExpectRows,
+    ExpectString,
+    Operator,
+)
 from sqlverdict.cases.outcome import Basis, Outcome
 
-__all__ = ["Basis", "Case", "Outcome", "Suite"]
+__all__ = [
+    "Basis",
+    "Case",
+    "EvalCase",
+    "ExpectBinary",
+    "ExpectCannotAnswer",
+    "ExpectNumber",
+    "ExpectRows",
+    "ExpectString",
+    "Expectation",
+    "Operator",
+    "Outcome",
+    "Suite",
+]

@@ -14,7 +14,7 @@ from sqlverdict.workers.failure import Cause, JobFailure
 from sqlverdict.workers.pool import WorkerPool
 from sqlverdict.workers.stream import stream_jobs
 
-_Map = Callable[[Iterable[GradeJob]], Iterator[tuple[GradeJob, Graded | JobFailure]]]
+_Map = Callable[[Iterable[GradeJob | None]], Iterator[tuple[GradeJob, Graded | JobFailure]]]
 
 _SUBJECTS = {
     "prepare": "Opening the database or reading the case",
@@ -26,21 +26,25 @@ _SUBJECTS = {
 
 
 def grade_all(
-    jobs: Iterable[GradeJob], sources: Sources, settings: Settings, parallel: int | None
+    jobs: Iterable[GradeJob | None], sources: Sources, settings: Settings, parallel: int | None
 ) -> Generator[tuple[GradeJob, Graded]]:
-    """Yield each job with its verdict, in the order they finish. Close it to stop the workers."""
+    """Yield each job with its verdict, in the order they finish. Close it to stop the workers.
+
+    None among the jobs means that the next is not ready yet.
+    """
     with _executor(sources, settings, parallel) as run:
-        lost_searches: dict[GradeJob, JobFailure] = {}
+        lost_searches: dict[tuple[str, int], tuple[GradeJob, JobFailure]] = {}
         for job, result in run(jobs):
             if isinstance(result, Graded):
                 yield job, result
             elif job.search and result.phase == "search" and result.cause is not Cause.EXCEPTION:
-                lost_searches[job._replace(search=False)] = result
+                lost_searches[job.case.id, job.attempt] = job._replace(search=False), result
             else:
                 yield job, _blame(result)
-        for job, result in run(lost_searches):
+        for job, result in run(job for job, _ in lost_searches.values()):
             graded = result if isinstance(result, Graded) else _blame(result)
-            note = f"Graded without the witness search, which {lost_searches[job].message}."
+            _, failure = lost_searches[job.case.id, job.attempt]
+            note = f"Graded without the witness search, which {failure.message}."
             graded.verdict["reason"] += f" {note}"
             yield job, graded
 
@@ -63,7 +67,7 @@ def _executor(sources: Sources, settings: Settings, parallel: int | None) -> Ite
     elif sources.engine is None or parallel is None or parallel == 1:
         # On the caller's own thread, since a sqlite3 connection refuses any other.
         with closing(grader):
-            yield lambda jobs: ((job, _guarded(grader, job)) for job in jobs)
+            yield lambda jobs: ((job, _guarded(grader, job)) for job in jobs if job)
     else:
         threads = ThreadPoolExecutor(parallel)
         try:

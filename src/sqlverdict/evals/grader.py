@@ -5,14 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlverdict.cases import Outcome
+from sqlverdict.cases import Case, Outcome
 from sqlverdict.engines import Engine, connect
-from sqlverdict.equivalence.grade import grade
 from sqlverdict.equivalence.verdict import Verdict
 from sqlverdict.errors import DatabaseUnavailableError, InputError
+from sqlverdict.evals.judge import judge_case
 from sqlverdict.evals.reasons import unavailable, verdict_because
 from sqlverdict.evals.settings import Settings
 from sqlverdict.evals.sources import Sources
+from sqlverdict.solvers.base import SolverOutput
 from sqlverdict.storage.log_reader import Record
 from sqlverdict.workers.memory import outside_the_cap
 from sqlverdict.workers.phase import enter_phase
@@ -23,10 +24,10 @@ _MIN_PREPARE_SECONDS = 60.0
 
 
 class GradeJob(NamedTuple):
-    id: str
-    candidate: str
-    references: tuple[str, ...]
-    db_id: str | None
+    case: Case
+    attempt: int
+    output: SolverOutput | None
+    """None for the case's own SQL."""
     search: bool
 
 
@@ -51,7 +52,7 @@ class Grader:
             self._engines.popitem()[1].close()
 
     def _on_every_database(self, job: GradeJob) -> Verdict:
-        first, *variants = self._sources.targets.get(job.db_id) or (None,)
+        first, *variants = self._sources.targets.get(job.case.db_id) or (None,)
         verdict = self._grade(job, first)
         if verdict.passed:
             for variant in variants:
@@ -69,16 +70,12 @@ class Grader:
             return unavailable(error)
         except InputError as error:
             return verdict_because(Outcome.BROKEN, f"The database cannot be opened: {error}")
-        return grade(
-            job.candidate,
-            job.references,
+        return judge_case(
+            job.case,
+            job.output,
             db=engine,
-            schema=self._sources.schemas.get(job.db_id),
-            dialect=settings.dialect,
-            compare=settings.compare,
-            search=job.search,
-            seed=settings.seed,
-            limits=settings.limits,
+            schema=self._sources.schemas.get(job.case.db_id),
+            settings=replace(settings, search=job.search),
         )
 
     def _engine(self, target: str) -> Engine:

@@ -2,13 +2,32 @@
 
 from sqlverdict.cases import Basis, Outcome
 from sqlverdict.equivalence.verdict import Verdict
+from sqlverdict.llm.errors import ErrorKind
+from sqlverdict.solvers.base import SolverError
+
+_FAILURES: dict[str, str] = {
+    ErrorKind.TIMEOUT: "The solver timed out",
+    ErrorKind.RATE_LIMIT: "The provider's rate limit was reached",
+    ErrorKind.AUTH: "The credentials were refused",
+    ErrorKind.CONTEXT_WINDOW_EXCEEDED: "The prompt is too long for the model (narrow `tables` or `context`)",
+    ErrorKind.BAD_REQUEST: "The provider refused the request",
+    ErrorKind.API_CONNECTION: "The provider cannot be reached",
+    ErrorKind.API_ERROR: "The provider failed",
+    ErrorKind.EXCEPTION: "The solver raised an exception",
+}
 
 
 def verdict_because(outcome: Outcome, reason: str) -> Verdict:
     sentence = " ".join(reason.split())
     sentence += "" if sentence.endswith((".", "?")) else "."
-    return Verdict(
-        outcome=outcome, basis=Basis.OBSERVED if outcome is Outcome.FAIL else None, reason=sentence
+    is_decided = outcome in (Outcome.PASS, Outcome.FAIL)
+    return Verdict(outcome=outcome, basis=Basis.OBSERVED if is_decided else None, reason=sentence)
+
+
+def solver_failed(error: SolverError) -> Verdict:
+    outcome = Outcome.UNDECIDED if error.is_provider_failure else Outcome.FAIL
+    return verdict_because(
+        outcome, f"{_FAILURES.get(error.kind, 'The solver gave no answer')}: {error.message}"
     )
 
 

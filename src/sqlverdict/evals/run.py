@@ -1,25 +1,56 @@
 """A run as it is stored, and as it is read back."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
-from sqlverdict.cases import Case
+from sqlverdict.cases import Case, Expectation
 from sqlverdict.equivalence.verdict import Verdict
 from sqlverdict.errors import InputError
+from sqlverdict.solvers.base import USAGE_FIELDS, SolverOutput
 from sqlverdict.storage.log_reader import Line, LogFormat, Record, read_log
 
-RUN_FORMAT = LogFormat(name="sqlverdict-eval", version=1, record_type="case")
+
+def _key(record: Record) -> tuple[str, object]:
+    attempt = record.get("attempt", 1)
+    return record["id"], attempt if isinstance(attempt, int) else repr(attempt)
+
+
+RUN_FORMAT = LogFormat(name="sqlverdict-eval", version=1, record_type="case", key=_key)
+_NO_OUTPUT: Record = {"error": None, **dict.fromkeys(USAGE_FIELDS), "metadata": {}}
+
+
+class Source(StrEnum):
+    """Where a candidate came from."""
+
+    CASE = "case"
+    PREDICTIONS = "predictions"
+    SOLVER = "solver"
+
+
+class Answer(NamedTuple):
+    source: Source | None = None
+    """None if nothing answered the case."""
+    output: SolverOutput | None = None
+    """None also for the case's own SQL."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class GradedCase:
+    """One attempt at one case."""
+
     case: Case
     candidate: str
     """As it was given. The verdict has the SQL that was found in it."""
     verdict: Verdict
     record: Record
     """The line of the log."""
+    attempt: int = 1
+    source: Source | None = None
+    output: SolverOutput | None = None
+    """The prediction or the solver's answer, with its tokens, latency and cost."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -27,27 +58,43 @@ class Run:
     path: Path
     header: Record
     cases: tuple[GradedCase, ...]
+    """A case that was repeated is here once for each attempt."""
+    pending: tuple[GradedCase, ...] = ()
+    """Replies that had arrived and were not graded yet when the run stopped."""
+
+    @property
+    def repeat(self) -> int:
+        return int(self.header.get("repeat", 1))
 
     @property
     def finished(self) -> bool:
-        return bool(len(self.cases) >= self.header["cases"])
+        return bool(len(self.cases) >= self.header["cases"] * self.repeat)
 
-    def case(self, id: str) -> GradedCase:
-        for graded in self.cases:
-            if graded.case.id == id:
-                return graded
-        some = ", ".join(graded.case.id for graded in self.cases[:3])
+    def attempts(self, id: str) -> list[GradedCase]:
+        if found := [graded for graded in self.cases if graded.case.id == id]:
+            return sorted(found, key=lambda graded: graded.attempt)
+        some = ", ".join(list(dict.fromkeys(graded.case.id for graded in self.cases))[:3])
         hint = f"Its first ids are {some}" if self.finished else "The run is not finished"
         raise InputError(f"there is no case {id!r}. {hint}", path=self.path)
+
+    def case(self, id: str) -> GradedCase:
+        """Its first attempt."""
+        return self.attempts(id)[0]
 
 
 def load_run(path: str | PathLike[str]) -> Run:
     path = Path(path)
     header, lines = read_log(path, RUN_FORMAT)
-    for key, kind in {"suite": str, "cases": int, "compare": dict, "search": bool}.items():
-        if not isinstance(header.get(key), kind):
+    for key, kind in {"suite": str, "cases": int, "repeat": int, "compare": dict, "search": bool}.items():
+        if not isinstance(header.get(key, 1 if key == "repeat" else None), kind):
             raise InputError(f"the header has no valid {key!r}", path=path, line=1)
-    return Run(path=path, header=header, cases=tuple(_graded_case(line, path) for line in lines))
+    every = [_graded_case(line, path) for line in lines]
+    return Run(
+        path=path,
+        header=header,
+        cases=tuple(graded for graded in every if not graded.record.get("pending")),
+        pending=tuple(graded for graded in every if graded.record.get("pending")),
+    )
 
 
 def case_fields(case: Case) -> Record:
@@ -59,16 +106,23 @@ def case_fields(case: Case) -> Record:
         "tags": case.tags,
         "context": case.context,
         "references": case.references,
+        "expect": case.expect and case.expect.to_dict(),
+        "tables": case.tables,
     }
 
 
-def case_record(case: Case, candidate: str, verdict: Record) -> Record:
+def case_record(case: Case, attempt: int, answer: Answer, verdict: Record) -> Record:
+    output = answer.output.to_dict() if answer.output else dict(_NO_OUTPUT)
+    candidate = output.pop("output", case.sql if answer.source is Source.CASE else None)
     # The outcome goes next to the id, where someone reading the file looks first.
     return {
         "id": case.id,
+        "attempt": attempt,
         "outcome": verdict["outcome"],
         **case_fields(case),
-        "candidate": candidate,
+        "source": answer.source,
+        "candidate": candidate or "",
+        **output,
         **verdict,
     }
 
@@ -76,6 +130,7 @@ def case_record(case: Case, candidate: str, verdict: Record) -> Record:
 def _graded_case(line: Line, path: Path) -> GradedCase:
     record = line.record
     try:
+        source = Source(record["source"]) if record.get("source") else None
         case = Case(
             id=record["id"],
             question=record.get("question"),
@@ -84,9 +139,23 @@ def _graded_case(line: Line, path: Path) -> GradedCase:
             tags=tuple(record.get("tags", ())),
             context=record.get("context"),
             references=tuple(record.get("references", ())),
+            expect=Expectation.from_dict(record["expect"]) if record.get("expect") else None,
+            tables=tuple(record.get("tables", ())),
         )
-        verdict = Verdict.from_dict(record)
-        return GradedCase(case=case, candidate=record["candidate"], verdict=verdict, record=record)
+        output = None
+        if source in (Source.PREDICTIONS, Source.SOLVER):
+            output = SolverOutput.from_dict(
+                record | {"output": None if record.get("error") else record["candidate"]}
+            )
+        return GradedCase(
+            case=case,
+            attempt=int(record.get("attempt", 1)),
+            source=source,
+            candidate=record["candidate"],
+            output=output,
+            verdict=Verdict.from_dict(record),
+            record=record,
+        )
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         problem = f"it has no {error}" if isinstance(error, KeyError) else str(error)
         raise InputError(f"this case cannot be read: {problem}", path=path, line=line.number) from error

@@ -15,9 +15,10 @@ from sqlverdict.evals.dispatch import grade_all
 from sqlverdict.evals.grader import GradeJob
 from sqlverdict.evals.header import build_header
 from sqlverdict.evals.resume import open_run_log
-from sqlverdict.evals.run import Run, case_record, load_run
+from sqlverdict.evals.run import Answer, Run, Source, case_record, load_run
 from sqlverdict.evals.settings import DEFAULT_SETTINGS, Settings
 from sqlverdict.evals.sources import find_sources
+from sqlverdict.solvers import SolverOutput
 from sqlverdict.sql.dialects import dialect_name
 from sqlverdict.storage.log_reader import Record
 
@@ -59,7 +60,10 @@ def run_suite(
     _check(suite, candidates, settings, jobs)
     sources = find_sources(suite, db, None if schema is None else Path(schema), settings)
     header = build_header(suite, candidates, origin, sources, settings)
-    answers = {case.id: (case, candidate) for case, candidate in zip(suite.cases, candidates, strict=True)}
+    answers = {
+        case.id: (case, 1, Answer(Source.PREDICTIONS, SolverOutput(output=candidate)))
+        for case, candidate in zip(suite.cases, candidates, strict=True)
+    }
     warned: set[str] = set()
 
     with open_run_log(header, None if out is None else Path(out), resume, observer.notice) as log:
@@ -77,21 +81,21 @@ def run_suite(
             observer.graded(record)
 
         def jobs_left() -> Iterator[GradeJob]:
-            for id, (case, candidate) in answers.items():
+            for id, (case, _, answer) in answers.items():
                 if id in done:
                     continue
                 if (obstacle := sources.obstacle(case)) is not None:
                     keep(id, obstacle.to_dict())
                 else:
-                    yield GradeJob(id, candidate, case.references, case.db_id, settings.search)
+                    yield GradeJob(case, 1, answer.output, settings.search)
 
         warn(sources.warnings)
         observer.started(log.path, len(done), len(answers))
         with closing(grade_all(jobs_left(), sources, settings, jobs)) as results:
             for job, graded in results:
                 warn(graded.warnings)
-                keep(job.id, graded.verdict)
-        log.finish(answers)
+                keep(job.case.id, graded.verdict)
+        log.finish((id, 1) for id in answers)
     return load_run(log.path)
 
 

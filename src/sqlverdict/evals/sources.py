@@ -39,7 +39,7 @@ class Sources:
 
     def obstacle(self, case: Case) -> Verdict | None:
         """The verdict of a case that cannot be graded."""
-        if not case.references:
+        if not case.references and case.expect is None:
             return verdict_because(Outcome.BROKEN, "The case has no reference")
         if not self.engine and case.db_id not in (self.targets if self.label else self.schemas):
             what, place = ("database", "folder") if self.label else ("schema", "schema file")

@@ -23,6 +23,10 @@ Location = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""
 
 
+class QuotedText(str):
+    """A scalar that was written in quotes or as a block, and so is no number."""
+
+
 @dataclass(slots=True)
 class YamlTree:
     value: object = None
@@ -109,8 +113,8 @@ class _Builder:
             if self.text[end.index : end.index + 20].lstrip(" ").startswith("#"):
                 self.tree.cut_at_hash.add(location)
         if event.style == '"':  # JSON escapes an emoji as two halves, which the parser leaves apart
-            return str(event.value).encode("utf-16", "surrogatepass").decode("utf-16")
-        return str(event.value)
+            return QuotedText(event.value.encode("utf-16", "surrogatepass").decode("utf-16"))
+        return QuotedText(event.value) if event.style else str(event.value)
 
     def _mapping(self, location: Location) -> dict[str, object]:
         own: dict[str, object] = {}

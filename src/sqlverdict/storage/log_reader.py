@@ -1,9 +1,10 @@
 """Read a log: JSON Lines, with a header and then records that each have a `type` and an `id`."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -22,6 +23,8 @@ class LogFormat:
     """Starts with "sqlverdict-"."""
     version: int
     record_type: str
+    key: Callable[[Record], Hashable] = itemgetter("id")
+    """A record supersedes an earlier one with the same key."""
 
 
 class Line(NamedTuple):
@@ -32,13 +35,13 @@ class Line(NamedTuple):
 
 
 def read_log(path: Path, format: LogFormat) -> tuple[Record, list[Line]]:
-    """The header, and the latest record of each id. The log may be unfinished, or still being written."""
+    """The header, and the latest record of each key. The log may be unfinished, or still being written."""
     with _opened(path) as file:
         header = parse_header(file, path, format)
         lines = (
             line for line in parse_lines(file, path, format) if line.record["type"] == format.record_type
         )
-        return header, list({line.record["id"]: line for line in lines}.values())
+        return header, list({format.key(line.record): line for line in lines}.values())
 
 
 def read_header(path: Path, format: LogFormat) -> Record:

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
@@ -30,8 +30,8 @@ class LogWriter:
         self._file = file
         self._size = 0
         self._header_end = 0
-        self._spans: dict[str, tuple[int, int]] = {}
-        """Where the latest record of each id starts and ends."""
+        self._spans: dict[Hashable, tuple[int, int]] = {}
+        """Where the latest record of each key starts and ends."""
         self._other_spans: list[tuple[int, int]] = []
 
     @classmethod
@@ -62,7 +62,7 @@ class LogWriter:
                 for line in parse_lines(file, path, format):
                     log._size = line.end
                     if line.record["type"] == format.record_type:
-                        log._spans[line.record["id"]] = (line.start, line.end)
+                        log._spans[format.key(line.record)] = (line.start, line.end)
                     else:
                         log._other_spans.append((line.start, line.end))
             log._file.truncate(log._size)
@@ -76,15 +76,15 @@ class LogWriter:
         return log
 
     def append(self, record: Record) -> None:
-        """Add a record, which supersedes any earlier one with its id."""
+        """Add a record, which supersedes any earlier one with its key."""
         start = self._size
         with _explaining_errors(self.path):
             self._write_line({"type": self._format.record_type, **record})
-        self._spans[record["id"]] = (start, self._size)
+        self._spans[self._format.key(record)] = (start, self._size)
 
-    def finish(self, ids: Iterable[str]) -> None:
+    def finish(self, keys: Iterable[Hashable]) -> None:
         """Leave exactly these records, once each and in this order, and close the log."""
-        spans = [(0, self._header_end), *(self._spans[id] for id in ids), *self._other_spans]
+        spans = [(0, self._header_end), *(self._spans[key] for key in keys), *self._other_spans]
         with _explaining_errors(self.path), self._file:
             if [end for _, end in spans] == [*(start for start, _ in spans[1:]), self._size]:
                 os.fsync(self._file.fileno())

@@ -66,7 +66,7 @@ class WorkerPool(Generic[Job, Result]):
             self._changed.notify()
         return task.future
 
-    def map(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, Result | JobFailure]]:
+    def map(self, jobs: Iterable[Job | None]) -> Iterator[tuple[Job, Result | JobFailure]]:
         """Yield each job with its result, in the order they finish. Reads only a little ahead."""
         return stream_jobs(self.submit, jobs, ahead=2 * _MAX_BATCH * self.size)
 

@@ -1,7 +1,7 @@
 """The keys of the suite format, and plain messages for a file that breaks it."""
 
 import difflib
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import ErrorDetails
@@ -10,16 +10,19 @@ from sqlverdict.evals.loaders.column_names import CANDIDATE, CATEGORY, CONTEXT, 
 from sqlverdict.files.columns import is_empty, locate, shown
 
 _REFERENCE_KEYS = ("reference", "gold_sql", "query")
-_UNSUPPORTED = {
-    "expect": "Give the case a `reference` query instead",
-    "tables": "Remove it",
-}
 _KEY_FOR_COLUMN = {
     ID: "id",
     CANDIDATE: "sql",
     REFERENCE: "reference",
     CATEGORY: "category",
     CONTEXT: "context",
+}
+_SYNONYMS = {
+    "operator": "op",
+    "expected": "value",
+    "tolerance": "rel_tol",
+    "sql": "query",
+    "assert": "expect",
 }
 _EXPECTED = {
     "string_type": "text",
@@ -29,6 +32,7 @@ _EXPECTED = {
 }
 
 OneOrMore = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+SomeTables = Annotated[OneOrMore, Field(min_length=1)]
 
 
 class _Keys(BaseModel):
@@ -50,12 +54,30 @@ class SavedQuestion(_Keys):
     sql: str | None = None
 
 
+class ExpectKeys(BaseModel):
+    """An empty value counts here: "" can be expected, and an empty `op` is a mistake."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    type: str | None = None
+    op: str | None = None
+    value: str | None = None
+    query: str | None = None
+    rel_tol: str | None = None
+    abs_tol: str | None = None
+    rows: list[Any] | None = None
+    columns: list[str] | None = None
+    ordered: str | None = None
+
+
 class CaseKeys(_Keys):
     id: str | None = None
     question: str | None = None
     reference: OneOrMore = Field(default=[], validation_alias=AliasChoices(*_REFERENCE_KEYS))
     sql: str | None = None
     saved: str | None = None
+    expect: ExpectKeys | None = None
+    tables: SomeTables = []
     db_id: str | None = None
     category: str | None = None
     context: str | None = None
@@ -66,6 +88,7 @@ class SuiteKeys(_Keys):
     version: str | None = None
     db: str | None = None
     context: str | None = None
+    tables: SomeTables = []
     questions: dict[str, SavedQuestion] = {}
     cases: list[CaseKeys] = []
 
@@ -75,7 +98,10 @@ def describe(error: ErrorDetails) -> str:
     key = next((part for part in reversed(location) if isinstance(part, str)), "the suite")
     if error["type"] == "extra_forbidden":
         model = SuiteKeys if len(location) == 1 else CaseKeys if location[0] == "cases" else SavedQuestion
-        return _describe_unknown(key, list(model.model_fields), has_value=error["input"] is not None)
+        valid = (ExpectKeys if location[-2:-1] == ("expect",) else model).model_fields
+        return _describe_unknown(key, list(valid), has_value=error["input"] is not None)
+    if error["type"] == "too_short":
+        return f"`{key}` is empty, which would allow nothing. To allow every table, leave it out"
     subject = f"each entry of `{key}`" if isinstance(location[-1], int) else f"`{key}`"
     if error["type"] not in _EXPECTED:
         return f"{subject}: {error['msg']}"
@@ -85,13 +111,17 @@ def describe(error: ErrorDetails) -> str:
 
 
 def _describe_unknown(key: str, valid: list[str], *, has_value: bool) -> str:
-    if key in _UNSUPPORTED:
-        return f"this version of sqlverdict does not support `{key}`. {_UNSUPPORTED[key]}"
     if key in _REFERENCE_KEYS and "reference" in valid:
         return f"`{key}` means `reference`, which this case already has. Keep one"
     meant = [name for column, name in _KEY_FOR_COLUMN.items() if name in valid and locate([column], [key])]
-    meant += difflib.get_close_matches(key.lower(), valid, n=1)
-    hint = f"Did you mean `{meant[0]}`?" if meant else f"The keys here are: {', '.join(valid)}."
-    if not has_value and not meant:
-        hint += " Inside braces a comma ends a value, so put SQL in quotes."
+    synonym = meant[0] if meant else _SYNONYMS.get(key.lower())
+    hint = nearest(synonym if synonym in valid else key, valid)
+    if hint is None:
+        hint = f"The keys here are: {', '.join(valid)}."
+        hint += " Inside braces a comma ends a value, so put SQL or 1,000.5 in quotes." * (not has_value)
     return f"unknown key {shown(key)}. {hint}"
+
+
+def nearest(word: str | None, valid: list[str]) -> str | None:
+    found = difflib.get_close_matches((word or "").lower(), valid, n=1)
+    return f"Did you mean `{found[0]}`?" if found else None

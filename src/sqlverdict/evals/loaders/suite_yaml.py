@@ -6,9 +6,11 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from sqlverdict.cases import Case, Suite
+from sqlverdict.cases import Case, Expectation, ExpectCannotAnswer, Suite
+from sqlverdict.cases.expectation import ExpectationError
 from sqlverdict.errors import InputError
-from sqlverdict.evals.loaders.suite_model import CaseKeys, SavedQuestion, SuiteKeys, describe
+from sqlverdict.evals.loaders.expectations import read_expectation
+from sqlverdict.evals.loaders.suite_model import CaseKeys, SavedQuestion, SuiteKeys, describe, nearest
 from sqlverdict.files.columns import is_empty, shown
 from sqlverdict.files.records import Record, ids_of
 from sqlverdict.files.yaml_tree import Location, YamlTree, parse_yaml
@@ -37,9 +39,16 @@ class _SuiteReader:
             for index, case in enumerate(keys.cases)
         ]
         ids = ids_of(records) or [str(index) for index in range(len(records))]
-        cases = (self._case(case, ids[i], ("cases", i), keys.questions) for i, case in enumerate(keys.cases))
+        cases = (self._case(case, ids[i], ("cases", i), keys) for i, case in enumerate(keys.cases))
         db = keys.db and self._database(keys.db.strip())
-        return Suite(path=self.path, cases=tuple(cases), db=db, context=keys.context)
+        return Suite(
+            path=self.path,
+            cases=tuple(cases),
+            db=db,
+            context=keys.context,
+            tables=_names(keys.tables),
+            tables_line=self.tree.lines.get(("tables",)),
+        )
 
     def _validated(self) -> SuiteKeys:
         data = {} if self.tree.value is None else self.tree.value
@@ -58,32 +67,61 @@ class _SuiteReader:
             first = min(error.errors(), key=lambda each: self.tree.line_of(each["loc"]) or 0)
             raise self._error(first["loc"], describe(first)) from None
 
-    def _case(self, keys: CaseKeys, case_id: str, at: Location, questions: dict[str, SavedQuestion]) -> Case:
-        saved = SavedQuestion()
-        if keys.saved is not None:
-            if keys.saved not in questions:
-                known = ", ".join(questions) or "none"
-                raise self._error(
-                    (*at, "saved"), f"{shown(keys.saved)} is not in `questions` (it has: {known})"
-                )
-            saved = questions[keys.saved]
-            if keys.sql and saved.sql:
-                raise self._error((*at, "sql"), "`sql` and `saved` each give a candidate. Keep one")
+    def _case(self, keys: CaseKeys, case_id: str, at: Location, suite: SuiteKeys) -> Case:
+        saved = self._saved(keys, at, suite.questions)
+        question, sql = keys.question or saved.question, keys.sql or saved.sql
         references = tuple(reference for reference in keys.reference if not is_empty(reference))
-        if not references:
-            hint = "; `sql` is the candidate that is held against it" if keys.sql or saved.sql else ""
-            raise self._error(at, f"case {shown(case_id)} has no `reference`. Add the right query{hint}")
-        question = keys.question or saved.question
+        expect = self._expectation(keys, at)
+        if expect is None and not references:
+            if not (saved.sql and question):
+                hint = "; `sql` is the candidate that is held against it" if sql else ""
+                problem = f"case {shown(case_id)} has no `reference` and no `expect`"
+                raise self._error(at, f"{problem}. Add the right query{hint}")
+            references, sql = (saved.sql,), None  # The question is asked afresh and held against its SQL.
+        if expect is not None and references and not expect.is_stored:
+            raise self._error(
+                (*at, "expect"), "`reference` and this `expect` each say what is right. Keep one"
+            )
+        if isinstance(expect, ExpectCannotAnswer):
+            if not question:
+                raise self._error(
+                    (*at, "expect"), "cannot_answer needs a `question` for the solver to decline"
+                )
+            sql = keys.sql
+        if expect is not None and not (question or sql or references):
+            raise self._error(
+                at, f"case {shown(case_id)} has nothing to test. Add `question`, `saved` or `sql`"
+            )
         return Case(
             id=case_id,
             question=question and question.strip(),
             references=references,
-            sql=keys.sql or saved.sql,
+            expect=expect,
+            sql=sql,
+            saved=keys.saved if sql and not keys.sql else None,
+            tables=_names(keys.tables or suite.tables),
             db_id=keys.db_id,
             category=keys.category,
             context=keys.context,
             tags=tuple(keys.tags),
+            line=self.tree.line_of(at),
         )
+
+    def _saved(self, keys: CaseKeys, at: Location, questions: dict[str, SavedQuestion]) -> SavedQuestion:
+        if keys.saved is None:
+            return SavedQuestion()
+        if keys.saved not in questions:
+            hint = nearest(keys.saved, list(questions)) or f"It has: {', '.join(questions) or 'none'}"
+            raise self._error((*at, "saved"), f"{shown(keys.saved)} is not in `questions`. {hint}")
+        if keys.sql and questions[keys.saved].sql:
+            raise self._error((*at, "sql"), "`sql` and `saved` each give a candidate. Keep one")
+        return questions[keys.saved]
+
+    def _expectation(self, keys: CaseKeys, at: Location) -> Expectation | None:
+        try:
+            return None if keys.expect is None else read_expectation(keys.expect)
+        except ExpectationError as error:
+            raise self._error((*at, "expect", error.field), str(error)) from None
 
     def _database(self, target: str) -> str:
         def variable(match: re.Match[str]) -> str:
@@ -128,3 +166,8 @@ class _SuiteReader:
 
     def _error(self, location: Location, message: str) -> InputError:
         return InputError(message, path=self.path, line=self.tree.line_of(location))
+
+
+def _names(tables: list[str]) -> tuple[str, ...]:
+    """`tables: orders, customers` is one text to YAML."""
+    return tuple(name for entry in tables for part in entry.split(",") if (name := part.strip()))

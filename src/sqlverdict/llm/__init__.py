@@ -1,0 +1,1 @@
+"""The seam between sqlverdict and a language model."""

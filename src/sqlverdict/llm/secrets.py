@@ -1,0 +1,53 @@
+"""Keep keys out of logs, caches and messages."""
+
+import os
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote, urlsplit
+
+_HIDDEN = "***"
+_SECRET_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|AUTH)(?:_|$)", re.IGNORECASE)
+_LOOKS_SECRET = re.compile(
+    r"""(?<=://)[^/\s'"]+(?=@)                  # an account in a URL
+    | (?<=Bearer\ )[\w.~+/=-]{8,}
+    | \b(?:sk-|gsk_|hf_|xai-|AIza)[\w*-]{12,}   # providers' own prefixes""",
+    re.VERBOSE,
+)
+_URL_OPTION = re.compile(r"([?&][\w-]*(?:key|token|secret|password|sig|signature|code)=)[^&\s'\"]+", re.I)
+_SHORTEST_IN_MESSAGES = 6
+# A short secret may be a word that a query needs, and changing an answer could change its verdict.
+_SHORTEST_IN_ANSWERS = 16
+
+
+def scrub_message(message: str, secrets: Iterable[str] = ()) -> str:
+    """Without the given secrets, the environment's, or anything that looks like one."""
+    message = _without(message, (*secrets, *_from_environment()), _SHORTEST_IN_MESSAGES)
+    return _URL_OPTION.sub(rf"\1{_HIDDEN}", _LOOKS_SECRET.sub(_HIDDEN, message))
+
+
+def scrub_answer(answer: str, secrets: Iterable[str] = ()) -> str:
+    return _without(answer, (*secrets, *_from_environment()), _SHORTEST_IN_ANSWERS)
+
+
+def public_url(url: str) -> str:
+    """Without its account and its options, since either may be a key."""
+    return re.sub(r"[?#].*", "", re.sub(r"(?<=://)[^?#]*@", "", url), flags=re.DOTALL)
+
+
+def secrets_of_url(url: str) -> list[str]:
+    parts = urlsplit(url)
+    options = [option.partition("=")[2] for option in parts.query.split("&")]
+    found = [parts.password or parts.username or "", *options]
+    return [form for secret in found if secret for form in (secret, unquote(secret))]
+
+
+def _from_environment() -> list[str]:
+    values = (value.strip() for name, value in os.environ.copy().items() if _SECRET_NAME.search(name))
+    return [part for value in values for part in (value, value.rpartition(" ")[2])]
+
+
+def _without(text: str, secrets: Iterable[str], shortest: int) -> str:
+    for secret in sorted(secrets, key=len, reverse=True):
+        if len(secret) >= shortest:
+            text = text.replace(secret, _HIDDEN)
+    return text

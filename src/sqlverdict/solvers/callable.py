@@ -1,0 +1,109 @@
+"""A function, plain or async, as a solver."""
+
+import inspect
+import threading
+import time
+import traceback
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from sqlverdict.cases import EvalCase
+from sqlverdict.errors import InputError
+from sqlverdict.llm.errors import ErrorKind, kind_of_status
+from sqlverdict.llm.secrets import scrub_message
+from sqlverdict.solvers.base import CANNOT_ANSWER, SolverError, SolverOutput
+
+Answer = str | SolverOutput | None
+
+# As the providers' SDKs name them.
+_UNANSWERED = {"APITimeoutError": ErrorKind.TIMEOUT, "APIConnectionError": ErrorKind.API_CONNECTION}
+_starting_loop = threading.Lock()
+
+
+class CallableSolver:
+    """Wraps a function that takes an EvalCase and returns text, a SolverOutput, or None to abstain.
+
+    What the function raises becomes the output's `error`.
+    """
+
+    def __init__(self, fn: Callable[[EvalCase], Answer | Awaitable[Answer]]) -> None:
+        if not callable(fn):
+            raise InputError(
+                f"a solver is a function or has a solve method, and this is a {type(fn).__name__}"
+            )
+        self._fn = fn
+
+    def describe(self) -> dict[str, Any]:
+        named: Any = self._fn if hasattr(self._fn, "__qualname__") else type(self._fn)
+        return {"name": f"{named.__module__}:{named.__qualname__}"}
+
+    def solve(self, case: EvalCase) -> SolverOutput:
+        started = time.perf_counter()
+        try:
+            answer = self._fn(case)
+            output = _as_output(_wait_for(answer) if inspect.isawaitable(answer) else answer)
+        except (Exception, SystemExit) as error:
+            output = output_of_exception(error)
+        if output.latency_seconds is None:
+            return replace(output, latency_seconds=time.perf_counter() - started)
+        return output
+
+
+def output_of_exception(error: BaseException) -> SolverOutput:
+    message = scrub_message(f"{type(error).__name__}: {error}".removesuffix(": "))
+    frames = error.__traceback__ and error.__traceback__.tb_next  # The first frame is ours.
+    trace = scrub_message("".join(traceback.format_exception(type(error), error, frames)))
+    failure = SolverError(kind=_kind_of(error), message=message, cause=error)
+    return SolverOutput(error=failure, metadata={"traceback": trace})
+
+
+def _kind_of(error: BaseException) -> ErrorKind:
+    """A provider's outage is not the solver's fault, even if the solver lets the SDK's exception through."""
+    status = getattr(error, "status_code", None) or getattr(
+        getattr(error, "response", None), "status_code", None
+    )
+    if isinstance(status, int) and (kind := kind_of_status(status)) is not ErrorKind.BAD_REQUEST:
+        return kind
+    names = (kind.__name__ for kind in type(error).__mro__)
+    return next((_UNANSWERED[name] for name in names if name in _UNANSWERED), ErrorKind.EXCEPTION)
+
+
+def _as_output(answer: object) -> SolverOutput:
+    if isinstance(answer, SolverOutput):
+        return answer
+    if answer is None:
+        return SolverOutput(output=CANNOT_ANSWER)
+    if isinstance(answer, SolverError):
+        return SolverOutput(error=answer)
+    if not isinstance(answer, str):
+        message = f"it returned a {type(answer).__name__}, where text, a SolverOutput or None is due"
+        return SolverOutput(error=SolverError(kind=ErrorKind.INVALID_STRUCTURED_OUTPUT, message=message))
+    if not answer.strip():
+        return SolverOutput(error=SolverError(kind=ErrorKind.EMPTY_RESPONSE, message="the reply is empty"))
+    return SolverOutput(output=answer)
+
+
+def _wait_for(answer: Awaitable[Answer]) -> Answer:
+    import asyncio
+
+    async def wait() -> Answer:
+        try:
+            return await answer
+        except SystemExit as error:  # It would stop the loop for every other case.
+            return output_of_exception(error)
+
+    with _starting_loop:
+        loop = _shared_loop()
+    return asyncio.run_coroutine_threadsafe(wait(), loop).result()
+
+
+@cache
+def _shared_loop() -> Any:
+    """One loop for all calls, since async clients and locks are bound to the loop that first used them."""
+    import asyncio
+
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
