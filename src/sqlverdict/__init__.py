@@ -19,6 +19,12 @@ if TYPE_CHECKING:
     from sqlverdict.engines import Plan as Plan
     from sqlverdict.engines import Result as Result
     from sqlverdict.engines import connect as connect
+    from sqlverdict.equivalence.diff.report import Difference as Difference
+    from sqlverdict.equivalence.diff.report import DifferenceKind as DifferenceKind
+    from sqlverdict.equivalence.diff.report import DifferenceSeverity as DifferenceSeverity
+    from sqlverdict.equivalence.diff.report import EquivalenceReport as EquivalenceReport
+    from sqlverdict.equivalence.diff.report import EquivalenceVerdict as EquivalenceVerdict
+    from sqlverdict.equivalence.diff.verify import verify_equivalence as verify_equivalence
     from sqlverdict.equivalence.grade import grade as grade
     from sqlverdict.equivalence.proof import Proof as Proof
     from sqlverdict.equivalence.verdict import Verdict as Verdict
@@ -31,6 +37,8 @@ if TYPE_CHECKING:
     from sqlverdict.errors import RejectedSqlError as RejectedSqlError
     from sqlverdict.errors import SqlVerdictError as SqlVerdictError
     from sqlverdict.errors import WritableAccountWarning as WritableAccountWarning
+    from sqlverdict.guardrails import GuardrailPipeline as GuardrailPipeline
+    from sqlverdict.guardrails import GuardrailResult as GuardrailResult
     from sqlverdict.limits import Limits as Limits
     from sqlverdict.policy import Policy as Policy
     from sqlverdict.schema import Schema as Schema
@@ -57,12 +65,16 @@ _EXPORTS = {
     "compare.diff": "ResultDiff",
     "compare.options": "CompareOptions",
     "engines": "Engine Plan Result connect",
+    "equivalence.diff.report": """Difference DifferenceKind DifferenceSeverity EquivalenceReport
+        EquivalenceVerdict""",
+    "equivalence.diff.verify": "verify_equivalence",
     "equivalence.grade": "grade",
     "equivalence.proof": "Proof",
     "equivalence.verdict": "Verdict",
     "equivalence.witness": "Witness",
     "errors": """DatabaseUnavailableError InputError MissingExtraError QueryError QueryLimitError
         RejectedSqlError SqlVerdictError WritableAccountWarning""",
+    "guardrails": "GuardrailPipeline GuardrailResult",
     "limits": "Limits",
     "policy": "Policy",
     "schema": "Schema",

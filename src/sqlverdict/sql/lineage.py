@@ -38,7 +38,7 @@ class Route(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """A column of a table or view."""
+    """A column of a table, a view or a table function."""
 
     source: Source
     column: str | None
@@ -178,6 +178,8 @@ class _Tracer:
             parts = (each for each in source.node.iter_expressions() if not isinstance(each, exp.Join))
             columns = [Traced(None, self._flow(parts, scope))]
             self._open.remove(source)
+            if isinstance(source.node, exp.Table) and not isinstance(source.node.this, exp.GenerateSeries):
+                columns += self._of_table(source)  # It may read a file.
         if source.scope is not None and source.table is None:
             columns = _renamed(columns, _cte_names(source.scope))
         columns = _renamed(columns, source.node.alias_column_names)
