@@ -44,6 +44,7 @@
     - ["SELECT t.id FROM team t, note LIMIT 2", "SELECT t.id FROM note, team t LIMIT 2"]
     - ["SELECT (SELECT t.id FROM team t, note)", "SELECT (SELECT t.id FROM note, team t)"]
     - ["SELECT DISTINCT tag FROM team, note", "SELECT DISTINCT tag FROM note, team"]
+    - ["SELECT t.id FROM player p, team t WHERE p.name = t.tag AND t.tag IN (SELECT name FROM note)", "SELECT t.id FROM team t, player p WHERE p.name = t.tag AND t.tag IN (SELECT name FROM note)"]
     - [SELECT DISTINCT name FROM team ORDER BY rank, SELECT name FROM team GROUP BY name ORDER BY rank]
 
 - about: order and limits

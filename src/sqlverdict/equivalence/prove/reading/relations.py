@@ -21,6 +21,7 @@ from sqlverdict.equivalence.prove.reading.expressions import ExpressionReader
 from sqlverdict.equivalence.prove.reading.nodes import direction, only, read_cut, whole_number
 from sqlverdict.equivalence.prove.reading.text import faithful, folded, view_query
 from sqlverdict.equivalence.prove.terms import (
+    Call,
     Compound,
     Const,
     Field,
@@ -54,7 +55,15 @@ class Reading(NamedTuple):
 def read_query(query: Query, schema: Schema | None) -> Reading:
     reader = _Reader(query, Context(query.dialect, schema), count())
     relation = reader.relation(reader.resolved.root, is_result=True)
-    return Reading(relation, reader.is_rigid)
+    return Reading(relation, reader.is_rigid or any(map(_mixes_collations, all_parts(relation))))
+
+
+def _mixes_collations(part: Term | Relation) -> bool:
+    """SQLite's planner carries conditions across such an equality, so its answer varies with the plan."""
+    if not isinstance(part, Call) or part.name not in ("=", "SAME"):
+        return False
+    domains = [side.domain for side in part.args if isinstance(side, Field)]
+    return len({domain.collation for domain in domains}) > 1 and any(domain.is_loose for domain in domains)
 
 
 class _Reader(ExpressionReader):
