@@ -1,0 +1,134 @@
+"""Say in plain words how two queries differ."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from sqlverdict.equivalence.diff.keys import Numbering
+from sqlverdict.equivalence.diff.outline import Outline, Part
+from sqlverdict.equivalence.diff.report import Difference
+from sqlverdict.equivalence.diff.report import DifferenceKind as Kind
+from sqlverdict.equivalence.diff.report import DifferenceSeverity as Severity
+from sqlverdict.equivalence.diff.traps import traps
+from sqlverdict.sql.scopes import Resolved
+
+# Repeating one of these changes the rows. Repeating a filter does not.
+_COUNTED = (Kind.TABLE, Kind.SET_OPERATION)
+
+
+def structural_differences(old: Resolved, new: Resolved, *, by_position: bool = True) -> list[Difference]:
+    """Empty only if the queries have the same parts, nested alike, that mean the same in their dialects."""
+    try:
+        outlines = outlines_of(old, new)
+        changes = list(_Comparison(*outlines, by_position).differences())
+        # What reads the same but means something else only follows from another change, such as of a table.
+        found = [each for each in changes if not each.details or each.details["old"] != each.details["new"]]
+        if not found and (changes or outlines[0].shape() != outlines[1].shape()):
+            message = "the queries have the same parts, but put them together in different ways"
+            found.append(Difference(Kind.STRUCTURE, Severity.MAJOR, message))
+        return [*traps(*outlines), *found]
+    except RecursionError:
+        return [Difference(Kind.STRUCTURE, Severity.MAJOR, "the queries nest too deeply to be taken apart")]
+
+
+def outlines_of(old: Resolved, new: Resolved) -> tuple[Outline, Outline]:
+    number = Numbering((old, new))
+    return Outline(old, number), Outline(new, number)
+
+
+def renames(old: Resolved, new: Resolved) -> list[Difference]:
+    before, after = ([output.name for output in query.root.outputs or ()] for query in (old, new))
+    if len(before) != len(after) or Counter(map(str.lower, before)) == Counter(map(str.lower, after)):
+        return []
+    return [
+        Difference(
+            Kind.PROJECTION,
+            Severity.MINOR,
+            f"column {number} is renamed from {was or '(no name)'} to {now or '(no name)'}",
+            {"old": was, "new": now},
+        )
+        for number, (was, now) in enumerate(zip(before, after, strict=True), 1)
+        if was.lower() != now.lower()
+    ]
+
+
+class _Comparison:
+    def __init__(self, old: Outline, new: Outline, by_position: bool) -> None:
+        self._old, self._new, self._by_position = old, new, by_position
+
+    def differences(self) -> Iterator[Difference]:
+        old, new = self._old.parts(), self._new.parts()
+        for kind in Kind:
+            before, after = ([part for part in parts if part.kind is kind] for parts in (old, new))
+            if kind is Kind.PROJECTION:
+                yield from self._columns(before, after)
+            elif before or after:
+                yield from self._changes(_without(before, after), _without(after, before))
+
+    def _columns(self, old: list[Part], new: list[Part]) -> Iterator[Difference]:
+        before, after = ([part for part in parts if part.position is not None] for parts in (old, new))
+        dropped, added = _without(before, after), _without(after, before)
+        if [part.key for part in before] == [part.key for part in after]:
+            # What the result's columns do not already show: other branches, and subqueries of conditions.
+            dropped, added = _without(old, new), _without(new, old)
+            yield from self._changes(dropped, added) if dropped and added else ()
+        elif sorted(part.key for part in before) == sorted(part.key for part in after):
+            if self._by_position:
+                was = self._old.text(*(part.shown[0] for part in before))
+                now = self._new.text(*(part.shown[0] for part in after))
+                message = f"the new query has its columns in the order {now} where the old has {was}"
+                yield Difference(Kind.PROJECTION, Severity.MAJOR, message, {"old": was, "new": now})
+        elif len(before) == len(after) and (self._by_position or not (dropped or added)):
+            yield from (
+                self._change(*pair) for pair in zip(before, after, strict=True) if pair[0].key != pair[1].key
+            )
+        elif dropped or added:
+            yield from self._changes(dropped, added)
+        else:
+            message = f"the new query has {len(after)} columns where the old has {len(before)}"
+            yield Difference(Kind.PROJECTION, Severity.MAJOR, message)
+
+    def _changes(self, dropped: list[Part], added: list[Part]) -> Iterator[Difference]:
+        for noun in dict.fromkeys(part.noun for part in (*dropped, *added)):
+            before, after = ([part for part in parts if part.noun == noun] for parts in (dropped, added))
+            if len(before) == len(after) == 1:
+                yield self._change(before[0], after[0])
+            else:
+                was, now = (
+                    {side.text(*part.shown) for part in parts}
+                    for side, parts in ((self._old, before), (self._new, after))
+                )
+                yield from (
+                    self._change(part, None) for part in before if self._old.text(*part.shown) not in now
+                )
+                yield from (
+                    self._change(None, part) for part in after if self._new.text(*part.shown) not in was
+                )
+
+    def _change(self, old: Part | None, new: Part | None) -> Difference:
+        part = new or old
+        assert part is not None
+        was, now = old and self._old.text(*old.shown), new and self._new.text(*new.shown)
+        if old and new and part.position is not None:
+            message = f"column {part.position + 1} is {now} in the new query, and {was} in the old"
+        elif old and new:
+            keyword = part.noun * (not part.noun.startswith("the "))
+            message = f"the new query has {part.noun} {now} where the old has {keyword} {was}"
+        elif part.kind is Kind.JOIN and not part.noun:
+            message = f"the {'new' if new else 'old'} query has {now or was}, and the other does not"
+        else:
+            message = f"the new query {'adds' if new else 'drops'} {part.noun} {now or was}"
+        message = message.replace("  ", " ").strip() + f" (in {part.place})" * bool(part.place)
+        return Difference(part.kind, Severity.MAJOR, message, {"old": was, "new": now})
+
+
+def _without(parts: list[Part], others: list[Part]) -> list[Part]:
+    available = Counter(part.key for part in others)
+    rest: list[Part] = []
+    for part in parts:
+        if not available[part.key]:
+            rest.append(part)
+        elif part.kind in _COUNTED:
+            available[part.key] -= 1
+    return rest
