@@ -7,6 +7,7 @@ import typer
 
 from sqlverdict.cli.commands.audit import audit
 from sqlverdict.cli.commands.demo import demo
+from sqlverdict.cli.commands.diff import diff
 from sqlverdict.cli.commands.eval import evaluate
 from sqlverdict.cli.commands.init import init
 from sqlverdict.cli.commands.show import show
@@ -19,6 +20,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "init": init,
     "eval": evaluate,
     "show": show,
+    "diff": diff,
     "audit": audit,
 }
 

@@ -9,6 +9,7 @@ from sqlverdict.equivalence.diff.report import (
     Difference,
     DifferenceKind,
     DifferenceSeverity,
+    EquivalenceReport,
     EquivalenceVerdict,
 )
 from sqlverdict.equivalence.proof import Proof
@@ -27,6 +28,11 @@ class Ruling:
     witness: Witness | None = None
     proof: Proof | None = None
     notes: tuple[str, ...] = ()
+
+    def report(self, old_sql: str, new_sql: str, old_dialect: str, new_dialect: str) -> EquivalenceReport:
+        return EquivalenceReport(
+            old_sql=old_sql, new_sql=new_sql, old_dialect=old_dialect, new_dialect=new_dialect, **vars(self)
+        )
 
 
 def failure(error: DoesNotRunError) -> Ruling:

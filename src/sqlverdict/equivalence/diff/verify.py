@@ -66,9 +66,7 @@ def verify_equivalence(
         ruling = failure(error)
     except DatabaseUnavailableError as error:
         ruling = unfinished(f"the database is unavailable: {error}")
-    return EquivalenceReport(
-        old_sql=old_sql, new_sql=new_sql, old_dialect=dialects[0], new_dialect=dialects[1], **vars(ruling)
-    )
+    return ruling.report(old_sql, new_sql, *dialects)
 
 
 def _check(

@@ -1,0 +1,1 @@
+"""`diff` in worker processes: one pair of queries, or a whole migration's."""

@@ -1,0 +1,92 @@
+"""Compare pairs in worker processes, so that no query can hang or exhaust the caller."""
+
+from __future__ import annotations
+
+import warnings
+from collections import OrderedDict
+from collections.abc import Generator, Sequence
+
+from sqlverdict.engines import Engine, connect
+from sqlverdict.equivalence.diff.rulings import unfinished
+from sqlverdict.equivalence.diff.verify import verify_equivalence
+from sqlverdict.errors import DatabaseUnavailableError, InputError, WritableAccountWarning
+from sqlverdict.evals.sources import Sources
+from sqlverdict.migration.manifest import Pair
+from sqlverdict.migration.setup import Setup
+from sqlverdict.storage.log_reader import Record
+from sqlverdict.workers.failure import JobFailure
+from sqlverdict.workers.memory import outside_the_cap
+from sqlverdict.workers.phase import enter_phase
+from sqlverdict.workers.pool import WorkerPool, usable_cores
+
+_MAX_OPEN_ENGINES = 8
+# Connecting and first imports are no query's work, so a short time limit must not cut them off.
+_MIN_PREPARE_SECONDS = 60.0
+_SUBJECTS = {
+    "prepare": "opening the database or reading the queries",
+    "old": "the old query",
+    "new": "the new query",
+    "compare": "comparing the results",
+    "search": "the witness search",
+}
+
+
+def diff_all(pairs: Sequence[Pair], setup: Setup, jobs: int | None) -> Generator[tuple[Pair, Record]]:
+    """Each pair with its report as a dict, in the order they finish. Close it to stop the workers."""
+    size = min(usable_cores() if jobs is None else jobs, max(len(pairs), 1))
+    with WorkerPool(Differ(setup), size=size, limits=setup.limits) as pool:
+        for pair, result in pool.map(pairs):
+            if isinstance(result, JobFailure):
+                why = f"{_SUBJECTS.get(result.phase, 'the comparison')} {result.message}"
+                result = _unfinished(pair, setup, why) | (
+                    {"traceback": result.traceback} if result.traceback else {}
+                )
+            yield pair, result
+
+
+class Differ:
+    """Keeps its connections from one pair to the next."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._engines: OrderedDict[str, Engine] = OrderedDict()
+
+    def __call__(self, pair: Pair) -> Record:
+        setup = self._setup
+        enter_phase("prepare", max(setup.limits.timeout_seconds, _MIN_PREPARE_SECONDS))
+        if (obstacle := setup.obstacle(pair)) is not None:
+            return _unfinished(pair, setup, obstacle)
+        try:
+            engines = self._engine(setup.old, pair), self._engine(setup.new, pair)
+        except (DatabaseUnavailableError, InputError) as error:
+            return _unfinished(pair, setup, f"the database is unavailable: {error}")
+        dialects = (pair.old_dialect, pair.new_dialect) if engines[0] else setup.dialects(pair)
+        report = verify_equivalence(
+            pair.old_sql,
+            pair.new_sql,
+            *dialects,
+            *engines,
+            setup.sample_rows,
+            schema=setup.declared.schemas.get(pair.db_id),
+            compare=setup.compare,
+            seed=setup.seed,
+            limits=setup.limits,
+        )
+        return report.to_dict()
+
+    def _engine(self, sources: Sources, pair: Pair) -> Engine | None:
+        if not sources.label:
+            return None
+        target = sources.targets[pair.db_id][0]
+        if target not in self._engines:
+            if len(self._engines) == _MAX_OPEN_ENGINES:
+                self._engines.popitem(last=False)[1].close()
+            with outside_the_cap(), warnings.catch_warnings(action="ignore", category=WritableAccountWarning):
+                self._engines[target] = connect(target, limits=self._setup.limits)
+        self._engines.move_to_end(target)
+        return self._engines[target]
+
+
+def _unfinished(pair: Pair, setup: Setup, why: str) -> Record:
+    old, new = setup.dialects(pair)
+    return unfinished(why).report(pair.old_sql, pair.new_sql, old, new).to_dict()
