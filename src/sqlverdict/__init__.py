@@ -43,14 +43,22 @@ if TYPE_CHECKING:
     from sqlverdict.policy import Policy as Policy
     from sqlverdict.schema import Schema as Schema
     from sqlverdict.solvers import CallableSolver as CallableSolver
+    from sqlverdict.solvers import HttpSolver as HttpSolver
+    from sqlverdict.solvers import PromptSolver as PromptSolver
     from sqlverdict.solvers import Solver as Solver
     from sqlverdict.solvers import SolverError as SolverError
     from sqlverdict.solvers import SolverOutput as SolverOutput
     from sqlverdict.sql.extract import extract_sql as extract_sql
+    from sqlverdict.verification.agent import AgentResult as AgentResult
+    from sqlverdict.verification.agent import run_verified as run_verified
     from sqlverdict.verification.critic import CriticRequest as CriticRequest
     from sqlverdict.verification.critic_providers import anthropic_critic as anthropic_critic
     from sqlverdict.verification.critic_providers import openai_compatible_critic as openai_compatible_critic
     from sqlverdict.verification.critic_reply import CriticVerdict as CriticVerdict
+    from sqlverdict.verification.guard import SQLVerificationError as SQLVerificationError
+    from sqlverdict.verification.guard import sql_guard as sql_guard
+    from sqlverdict.verification.repair import verify_and_repair as verify_and_repair
+    from sqlverdict.verification.repair_result import RepairResult as RepairResult
     from sqlverdict.verification.report import Decision as Decision
     from sqlverdict.verification.report import Report as Report
     from sqlverdict.verification.verify import verify as verify
@@ -78,11 +86,15 @@ _EXPORTS = {
     "limits": "Limits",
     "policy": "Policy",
     "schema": "Schema",
-    "solvers": "CallableSolver Solver SolverError SolverOutput",
+    "solvers": "CallableSolver HttpSolver PromptSolver Solver SolverError SolverOutput",
     "sql.extract": "extract_sql",
+    "verification.agent": "AgentResult run_verified",
     "verification.critic": "CriticRequest",
     "verification.critic_providers": "anthropic_critic openai_compatible_critic",
     "verification.critic_reply": "CriticVerdict",
+    "verification.guard": "SQLVerificationError sql_guard",
+    "verification.repair": "verify_and_repair",
+    "verification.repair_result": "RepairResult",
     "verification.report": "Decision Report",
     "verification.verify": "verify",
 }

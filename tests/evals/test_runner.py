@@ -57,7 +57,7 @@ def test_a_run_logs_each_case_once_in_suite_order(db):
         *((str(n), "fail" if n % 3 else "pass") for n in range(200)),
         ("none", "broken"),
         ("bad", "broken"),
-        ("blank", "fail"),
+        ("blank", "undecided"),
     ]
 
 

@@ -20,7 +20,7 @@ class RunProgress(RunObserver):
     def started(self, path: Path, done: int, total: int) -> None:
         self._path, self._done, self._total = path, done, total
         if done:
-            self.notice(f"resuming {path}, with {done:,} of {total:,} cases done")
+            self.notice(f"resuming {path}, with {done:,} of {total:,} answers graded")
         if self._bar:
             self._bar.progress.update(self._bar.task, completed=done, total=total)
             self._bar.progress.start()
@@ -40,7 +40,9 @@ class RunProgress(RunObserver):
         if self._bar and self._path:
             self._bar.progress.stop()
         if self._resumable and self._path and isinstance(error, KeyboardInterrupt | LogWriteError):
-            complain(f"Stopped with {self._done:,} of {self._total:,} cases saved in {self._path}")
+            complain(
+                f"Stopped with {self._done:,} of {self._total:,} answers graded and saved in {self._path}"
+            )
             complain("To go on, run the same command with --resume")
 
 

@@ -1,13 +1,15 @@
 """The first line of a run: everything that its verdicts depend on."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib.metadata import version
 
 from sqlverdict.cases import Suite
 from sqlverdict.compare.rules import rule_for
+from sqlverdict.evals.answers import Answers
 from sqlverdict.evals.file_marks import file_marks
 from sqlverdict.evals.run import case_fields
 from sqlverdict.evals.settings import Settings
@@ -24,14 +26,15 @@ _CONTENTS = {
 
 
 def build_header(
-    suite: Suite, candidates: Sequence[str], origin: str | None, sources: Sources, settings: Settings
+    suite: Suite, answers: Answers, provenance: Record, sources: Sources, settings: Settings
 ) -> Record:
     limits = sources.engine.limits if sources.engine else settings.limits
     return {
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "suite": str(suite.path),
         "cases": len(suite.cases),
-        "candidates": origin,
+        **json.loads(to_json(provenance)),  # As it reads back, which is what a resumed run is held against.
+        "context": suite.context,
         "db": sources.label,
         "schema": sources.schema_path and str(sources.schema_path),
         "dialect": settings.dialect,
@@ -41,8 +44,10 @@ def build_header(
         "limits": asdict(limits),
         "versions": {"sqlverdict": version("sqlverdict"), "sqlglot": version("sqlglot"), **sources.versions},
         "digests": {
-            "cases": _digest(to_json(case_fields(case)).encode() for case in suite.cases),
-            "candidates": _digest(to_json(candidate).encode() for candidate in candidates),
+            "cases": _digest(to_json([case_fields(case), case.sql]).encode() for case in suite.cases),
+            "candidates": _digest(
+                to_json(output and output.output).encode() for _, output in answers.values()
+            ),
             "db": sources.label and _digest(_database_marks(sources)),
             "schema": sources.schema_path and _digest([sources.schema_path.read_bytes()]),
         },
@@ -53,6 +58,8 @@ def changes(before: Record, now: Record) -> list[str]:
     """Name what differs between two headers, of all that could change a verdict. Paths could not."""
     digests = before.get("digests", {})
     found = [name for key, name in _CONTENTS.items() if digests.get(key) != now["digests"][key]]
+    if before.get("context") != now["context"]:
+        found.append("the suite's context")
     old = _settings(before)
     for name, value in _settings(now).items():
         if old.get(name) != value:
@@ -64,7 +71,7 @@ def _settings(header: Record) -> Record:
     rule = header.get("compare", {})
     return {
         "compare": rule,
-        **{key: header.get(key) for key in ("search", "seed", "dialect")},
+        **{key: header.get(key) for key in ("search", "seed", "dialect", "solver", "repeat")},
         **header.get("limits", {}),
         "the version of sqlverdict": header.get("versions", {}).get("sqlverdict"),
     }

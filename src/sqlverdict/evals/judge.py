@@ -19,7 +19,7 @@ from sqlverdict.errors import (
 )
 from sqlverdict.evals.allowed_tables import allowed_tables, tables_outside
 from sqlverdict.evals.assertions import Assertion, failure_of_expected
-from sqlverdict.evals.reasons import solver_failed, unavailable, verdict_because
+from sqlverdict.evals.reasons import solver_failed, unanswered, unavailable, verdict_because
 from sqlverdict.evals.settings import DEFAULT_SETTINGS, Settings
 from sqlverdict.schema import Schema
 from sqlverdict.solvers.base import SolverOutput
@@ -42,9 +42,7 @@ def judge_case(
     if not case.references and case.expect is None:
         return verdict_because(Outcome.BROKEN, "The case has no reference")
     if output is None and case.sql is None:
-        return verdict_because(
-            Outcome.UNDECIDED, "Nothing answers this case: it needs a solver or a prediction"
-        )
+        return unanswered()
     if output and output.error and output.error.is_provider_failure:
         return solver_failed(output.error)
     if db is None and schema is None and not isinstance(case.expect, ExpectCannotAnswer):

@@ -31,5 +31,9 @@ def solver_failed(error: SolverError) -> Verdict:
     )
 
 
+def unanswered() -> Verdict:
+    return verdict_because(Outcome.UNDECIDED, "Nothing answers this case: it needs a solver or a prediction")
+
+
 def unavailable(error: object) -> Verdict:
     return verdict_because(Outcome.UNDECIDED, f"The database is unavailable: {error}")

@@ -11,6 +11,8 @@ from sqlverdict.storage.log_reader import Record, read_header
 from sqlverdict.storage.log_writer import LogWriter
 from sqlverdict.storage.run_folder import new_run_path, runs_newest_first
 
+_SAME_FILES = ("suite", "candidates", "solver")
+
 
 def open_run_log(header: Record, out: Path | None, resume: bool, notice: Callable[[str], None]) -> LogWriter:
     if resume:
@@ -39,6 +41,6 @@ def _latest_run(header: Record) -> Path | None:
             earlier = read_header(path, RUN_FORMAT)
             if not changes(earlier, header):
                 return path
-            if near_miss is None and all(earlier.get(key) == header[key] for key in ("suite", "candidates")):
+            if near_miss is None and all(earlier.get(key) == header[key] for key in _SAME_FILES):
                 near_miss = path
     return near_miss

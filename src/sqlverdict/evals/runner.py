@@ -1,36 +1,61 @@
-"""Grade a whole suite, and log each verdict as it arrives."""
+"""Grade a whole suite, and log each reply and each verdict as it arrives."""
 
 import logging
+import threading
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
+from itertools import chain
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
-from sqlverdict.cases import Outcome, Suite
+from sqlverdict.cases import EvalCase, Outcome, Suite
 from sqlverdict.compare.rules import rule_for
 from sqlverdict.engines import Engine
+from sqlverdict.equivalence.verdict import Verdict
 from sqlverdict.errors import InputError
+from sqlverdict.evals.answers import (
+    Answers,
+    inline_answers,
+    own_answers,
+    paid_answers,
+    predicted_answers,
+    stored_answers,
+)
 from sqlverdict.evals.dispatch import grade_all
 from sqlverdict.evals.grader import GradeJob
 from sqlverdict.evals.header import build_header
+from sqlverdict.evals.questions import Questions
+from sqlverdict.evals.reasons import solver_failed, unanswered, verdict_because
 from sqlverdict.evals.resume import open_run_log
 from sqlverdict.evals.run import Answer, Run, Source, case_record, load_run
 from sqlverdict.evals.settings import DEFAULT_SETTINGS, Settings
-from sqlverdict.evals.sources import find_sources
-from sqlverdict.solvers import SolverOutput
+from sqlverdict.evals.sources import Sources, find_sources
+from sqlverdict.llm.backoff import checked_timeout
+from sqlverdict.solvers.base import Solver, SolverOutput, describe
+from sqlverdict.solvers.callable import as_solver
+from sqlverdict.solvers.pool import DEFAULT_CONCURRENCY, CredentialsError, SolverPool
 from sqlverdict.sql.dialects import dialect_name
 from sqlverdict.storage.log_reader import Record
+from sqlverdict.storage.log_writer import LogWriter
+
+_GRACE_SECONDS = 30.0
+_GRACE_AFTER_REFUSAL_SECONDS = 5.0
+_PENDING = {**verdict_because(Outcome.UNDECIDED, "The reply is not graded yet").to_dict(), "pending": True}
+_NOT_STORED = verdict_because(
+    Outcome.UNDECIDED, "The earlier run has no answer to this question as it now stands"
+)
 
 
 class RunObserver:
     """Override these to follow a run. They are called on the thread that called `run_suite`."""
 
     def started(self, path: Path, done: int, total: int) -> None:
-        """The log is open, and `done` cases are kept from the run that is resumed."""
+        """The log is open, and `done` attempts are kept from the run that is resumed."""
 
     def graded(self, record: Record) -> None:
-        """One more case is in the log."""
+        """One more attempt is in the log."""
 
     def notice(self, message: str) -> None:
         """Something that the user should know. Each message comes once."""
@@ -39,9 +64,13 @@ class RunObserver:
 
 def run_suite(
     suite: Suite,
-    candidates: Sequence[str] | None = None,
+    candidates: Sequence[str] | Run | None = None,
     *,
     origin: str | None = None,
+    solver: Solver | Callable[[EvalCase], Any] | None = None,
+    repeat: int = 1,
+    concurrency: int = DEFAULT_CONCURRENCY,
+    solver_timeout: float | None = None,
     db: str | PathLike[str] | Engine | None = None,
     schema: str | PathLike[str] | None = None,
     settings: Settings = DEFAULT_SETTINGS,
@@ -50,77 +79,189 @@ def run_suite(
     resume: bool = False,
     observer: RunObserver | None = None,
 ) -> Run:
-    """Grade one candidate a case: by default the case's own `sql`. `origin` says where they came from.
+    """Grade the answers of `solver`, or `candidates`, or else each case's own `sql`.
+
+    `candidates` is one text a case, or an earlier run; `origin` says where they came from. `solver` is asked
+    `repeat` times a case, on `concurrency` threads, and has `solver_timeout` seconds for each call.
 
     A path or URL as `db` is opened in `jobs` worker processes, under hard limits. An Engine stays in
     this process, under its own limits: on the calling thread, or on `jobs` threads if that is given.
     """
     observer = observer or RunObserver()
-    candidates = _own_candidates(suite) if candidates is None else candidates
-    _check(suite, candidates, settings, jobs)
+    _check(suite, settings, jobs=jobs, repeat=repeat, concurrency=concurrency)
+    seconds = checked_timeout(solver_timeout)
+    solver = None if solver is None else as_solver(solver)
+    answers = _known_answers(suite, candidates, solver, repeat)
+    provenance = {"candidates": origin, "solver": solver and describe(solver), "repeat": repeat}
+    if isinstance(candidates, Run):
+        earlier = candidates.header
+        provenance = {
+            "candidates": str(candidates.path),
+            "solver": earlier.get("solver"),
+            "repeat": candidates.repeat,
+        }
     sources = find_sources(suite, db, None if schema is None else Path(schema), settings)
-    header = build_header(suite, candidates, origin, sources, settings)
-    answers = {
-        case.id: (case, 1, Answer(Source.PREDICTIONS, SolverOutput(output=candidate)))
-        for case, candidate in zip(suite.cases, candidates, strict=True)
-    }
-    warned: set[str] = set()
+    questions = Questions(suite, sources, settings)
+    questions.check_tables()
+    header = build_header(suite, answers, provenance, sources, settings)
 
     with open_run_log(header, None if out is None else Path(out), resume, observer.notice) as log:
-        done = _decided_ids(log.path) if resume else set()
-
-        def warn(messages: Sequence[str]) -> None:
-            for message in messages:
-                if message not in warned:
-                    warned.add(message)
-                    observer.notice(message)
-
-        def keep(id: str, verdict: Record) -> None:
-            record = case_record(*answers[id], verdict)
-            log.append(record)
-            observer.graded(record)
-
-        def jobs_left() -> Iterator[GradeJob]:
-            for id, (case, _, answer) in answers.items():
-                if id in done:
-                    continue
-                if (obstacle := sources.obstacle(case)) is not None:
-                    keep(id, obstacle.to_dict())
-                else:
-                    yield GradeJob(case, 1, answer.output, settings.search)
-
-        warn(sources.warnings)
-        observer.started(log.path, len(done), len(answers))
-        with closing(grade_all(jobs_left(), sources, settings, jobs)) as results:
-            for job, graded in results:
-                warn(graded.warnings)
-                keep(job.case.id, graded.verdict)
-        log.finish((id, 1) for id in answers)
+        grading = _Grading(suite, answers, log, sources, settings, observer)
+        grading.start(resume)
+        if solver is None:
+            grading.settle_unanswered(_NOT_STORED if isinstance(candidates, Run) else unanswered())
+            grading.grade(grading.ready_jobs(), jobs)
+        else:
+            asked = grading.to_ask(questions)
+            pool = SolverPool(
+                solver, asked, grading.keep_reply, concurrency=concurrency, timeout_seconds=seconds
+            )
+            grading.solve_and_grade(pool, jobs)
+        log.finish(grading.keys)
     return load_run(log.path)
 
 
-def _own_candidates(suite: Suite) -> list[str]:
-    if suite.cases and all(case.sql is None for case in suite.cases):
-        raise InputError("no case has a candidate in `sql`, so give them with --predictions", path=suite.path)
-    return [case.sql or "" for case in suite.cases]
+class _Grading:
+    """The attempts that an open log still lacks, and the ways in which they get there."""
+
+    def __init__(
+        self,
+        suite: Suite,
+        answers: Answers,
+        log: LogWriter,
+        sources: Sources,
+        settings: Settings,
+        observer: RunObserver,
+    ) -> None:
+        self._cases = {case.id: case for case in suite.cases}
+        self._answers, self._log, self._observer = answers, log, observer
+        self._sources, self._settings = sources, settings
+        self.keys = [(id, attempt) for id in self._cases for attempt in range(1, log.header["repeat"] + 1)]
+        self._left = dict.fromkeys(self.keys)
+        self._writing = threading.Lock()
+        self._noticed: set[object] = set()
+
+    def start(self, resume: bool) -> None:
+        if resume:
+            earlier = load_run(self._log.path)
+            self._answers |= paid_answers(earlier)
+            for graded in earlier.cases:
+                if graded.verdict.outcome is not Outcome.UNDECIDED:
+                    self._left.pop((graded.case.id, graded.attempt), None)
+        for warning in self._sources.warnings:
+            self._notice(warning)
+        self._observer.started(self._log.path, len(self.keys) - len(self._left), len(self.keys))
+        for key in list(self._left):
+            if (obstacle := self._sources.obstacle(self._cases[key[0]])) is not None:
+                self._settle(key, obstacle.to_dict())
+
+    def settle_unanswered(self, verdict: Verdict) -> None:
+        for key in self._unanswered():
+            self._settle(key, verdict.to_dict())
+
+    def to_ask(self, questions: Questions) -> list[EvalCase]:
+        asked = []
+        for id, attempt in self._unanswered():
+            question = questions.of(self._cases[id], attempt)
+            if isinstance(question, EvalCase):
+                asked.append(question)
+            else:
+                self._settle((id, attempt), question.to_dict())
+        return asked
+
+    def ready_jobs(self) -> list[GradeJob]:
+        return [self._job(key) for key in self._left if key in self._answers]
+
+    def grade(self, jobs: Iterable[GradeJob | None], parallel: int | None) -> None:
+        with closing(grade_all(jobs, self._sources, self._settings, parallel)) as results:
+            for job, graded in results:
+                for warning in graded.warnings:
+                    self._notice(warning)
+                self._settle((job.case.id, job.attempt), graded.verdict)
+
+    def solve_and_grade(self, pool: SolverPool, parallel: int | None) -> None:
+        with closing(pool):
+            try:
+                self.grade(chain(self.ready_jobs(), self._solved_jobs(pool)), parallel)
+            except KeyboardInterrupt:
+                if under_way := pool.stop():
+                    self._notice(
+                        f"waiting up to {_GRACE_SECONDS:g} s to save the replies under way ({under_way}). "
+                        "Press Ctrl-C again to drop them"
+                    )
+                    pool.close(_GRACE_SECONDS)
+                raise
+            pool.close(_GRACE_AFTER_REFUSAL_SECONDS)
+        if pool.refusal:
+            name = self._log.header["solver"]["name"]
+            raise CredentialsError(
+                f"the credentials for {name} were refused: {pool.refusal.message.rstrip('.')}. "
+                f"Every reply so far is saved in {self._log.path}. Set a valid key, and go on with --resume"
+            )
+
+    def keep_reply(self, question: EvalCase, output: SolverOutput) -> None:
+        key = question.id, question.attempt
+        self._answers[key] = Answer(Source.SOLVER, output)
+        self._append(key, _PENDING)
+
+    def _solved_jobs(self, pool: SolverPool) -> Iterator[GradeJob | None]:
+        for reply in pool.replies():
+            if reply is None:
+                yield None
+                continue
+            question, output = reply
+            if output.error and output.error.is_provider_failure:
+                # At once, so that a run against the wrong address need not be sat out.
+                self._notice(f"case {question.id}: {solver_failed(output.error).reason}", output.error.kind)
+            yield self._job((question.id, question.attempt))
+
+    def _unanswered(self) -> list[tuple[str, int]]:
+        return [key for key in self._left if key not in self._answers]
+
+    def _job(self, key: tuple[str, int]) -> GradeJob:
+        return GradeJob(self._cases[key[0]], key[1], self._answers[key].output, self._settings.search)
+
+    def _settle(self, key: tuple[str, int], verdict: Record) -> None:
+        record = self._append(key, verdict)
+        del self._left[key]
+        self._observer.graded(record)
+
+    def _append(self, key: tuple[str, int], verdict: Record) -> Record:
+        record = case_record(self._cases[key[0]], key[1], self._answers.get(key, Answer()), verdict)
+        with self._writing:
+            self._log.append(record)
+        return record
+
+    def _notice(self, message: str, topic: object = None) -> None:
+        if (topic or message) not in self._noticed:
+            self._noticed.add(topic or message)
+            self._observer.notice(message)
 
 
-def _check(suite: Suite, candidates: Sequence[str], settings: Settings, jobs: int | None) -> None:
+def _known_answers(
+    suite: Suite, candidates: Sequence[str] | Run | None, solver: Solver | None, repeat: int
+) -> Answers:
+    if solver is not None:
+        if candidates is not None:
+            raise InputError("give a solver or candidates, not both")
+        if not any(case.question for case in suite.cases):
+            raise InputError("no case has a question to ask the solver", path=suite.path)
+        return inline_answers(suite, repeat)
+    if repeat != 1:
+        raise InputError("--repeat needs --solver or --model: the same answer always gets the same verdict")
+    if isinstance(candidates, Run):
+        return stored_answers(suite, candidates)
+    return own_answers(suite) if candidates is None else predicted_answers(suite, candidates)
+
+
+def _check(suite: Suite, settings: Settings, **counts: int | None) -> None:
     rule_for(settings.compare)
     dialect_name(settings.dialect)
-    if jobs is not None and jobs < 1:
-        raise InputError(f"jobs must be at least 1, not {jobs}")
+    for name, count in counts.items():
+        if count is not None and count < 1:
+            raise InputError(f"{name} must be at least 1, not {count}")
     if not suite.cases:
         raise InputError("there are no cases", path=suite.path)
-    if isinstance(candidates, str) or not all(isinstance(candidate, str) for candidate in candidates):
-        raise InputError("candidates must be a sequence of strings, with an empty one for no answer")
-    if len(candidates) != len(suite.cases):
-        raise InputError(f"there are {len(suite.cases)} cases but {len(candidates)} candidates")
     ((id, count),) = Counter(case.id for case in suite.cases).most_common(1)
     if count > 1:
         raise InputError(f"{count} cases have the id {id!r}", path=suite.path)
-
-
-def _decided_ids(path: Path) -> set[str]:
-    cases = load_run(path).cases
-    return {graded.case.id for graded in cases if graded.verdict.outcome is not Outcome.UNDECIDED}

@@ -11,6 +11,8 @@ _Z = NormalDist().inv_cdf(0.975)
 class Rate:
     passed: int
     total: int
+    repeat: int = 1
+    """Attempts at one case are not independent, so the interval counts each case once."""
 
     @property
     def value(self) -> float:
@@ -19,10 +21,11 @@ class Rate:
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval, which stays honest for few cases and for rates near 0 or 1."""
-        passed, failed = self.passed, self.total - self.passed
+        total = self.total / self.repeat
+        passed, failed = self.passed / self.repeat, (self.total - self.passed) / self.repeat
         centre = passed + _Z**2 / 2
-        spread = _Z * math.sqrt(passed * failed / self.total + _Z**2 / 4)
-        scale = self.total + _Z**2
+        spread = _Z * math.sqrt(passed * failed / total + _Z**2 / 4)
+        scale = total + _Z**2
         return (centre - spread) / scale if passed else 0.0, (centre + spread) / scale if failed else 1.0
 
     def to_dict(self) -> dict[str, object]:

@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from sqlverdict.cases import Case, Outcome
+from sqlverdict.evals.repeats import Repeats, repeats_of
 from sqlverdict.evals.run import GradedCase, Run
+from sqlverdict.evals.spending import Spending, spending_of
 from sqlverdict.evals.statistics import Rate
 
 
@@ -15,10 +17,14 @@ class Tally:
     """The outcomes of some cases. Broken ones are left out of the rates; undecided ones did not pass."""
 
     counts: Counter[Outcome]
+    repeat: int = 1
+    """The attempts at each case, all of which are counted."""
 
     @classmethod
     def of(cls, cases: Iterable[GradedCase]) -> Self:
-        return cls(Counter(graded.verdict.outcome for graded in cases))
+        cases = list(cases)
+        repeat = max((graded.attempt for graded in cases), default=1)
+        return cls(Counter(graded.verdict.outcome for graded in cases), repeat)
 
     @property
     def accuracy(self) -> Rate | None:
@@ -38,7 +44,7 @@ class Tally:
 
     def _rate(self, passed: int) -> Rate | None:
         total = self.counts.total() - self.counts[Outcome.BROKEN]
-        return Rate(passed, total) if total > self.counts[Outcome.UNDECIDED] else None
+        return Rate(passed, total, self.repeat) if total > self.counts[Outcome.UNDECIDED] else None
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -49,14 +55,19 @@ class Summary:
     by_database: dict[str, Tally]
     reasons: dict[Outcome, dict[str, list[str]]]
     """For undecided and for broken: the ids of the cases with each reason, the commonest first."""
+    repeats: Repeats | None
+    spending: Spending | None
 
     def to_dict(self) -> dict[str, Any]:
         header = self.run.header
         return {
             "run": str(self.run.path),
             **{key: header[key] for key in ("suite", "cases", "compare", "search")},
+            "solver": header.get("solver"),
             "finished": self.run.finished,
             **self.overall.to_dict(),
+            "repeats": self.repeats and self.repeats.to_dict(),
+            "spending": self.spending and asdict(self.spending),
             "by_category": {name: tally.to_dict() for name, tally in self.by_category.items()},
             "by_database": {name: tally.to_dict() for name, tally in self.by_database.items()},
             "reasons": {
@@ -70,6 +81,8 @@ def summarise(run: Run) -> Summary:
     return Summary(
         run=run,
         overall=Tally.of(run.cases),
+        repeats=repeats_of(run),
+        spending=spending_of(run.cases),
         by_category=_tally_by(run, lambda case: case.category),
         by_database=_tally_by(run, lambda case: case.db_id),
         reasons={outcome: _ids_by_reason(run, outcome) for outcome in (Outcome.UNDECIDED, Outcome.BROKEN)},
@@ -90,4 +103,5 @@ def _ids_by_reason(run: Run, outcome: Outcome) -> dict[str, list[str]]:
     for graded in run.cases:
         if graded.verdict.outcome is outcome:
             groups[graded.verdict.reason].append(graded.case.id)
-    return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
+    once = {reason: list(dict.fromkeys(ids)) for reason, ids in groups.items()}
+    return dict(sorted(once.items(), key=lambda group: -len(group[1])))

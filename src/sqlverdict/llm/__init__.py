@@ -1,1 +1,8 @@
 """The seam between sqlverdict and a language model."""
+
+from sqlverdict.llm.base import Completion, Llm, TextCompletion, Usage
+from sqlverdict.llm.errors import LlmError
+from sqlverdict.llm.litellm import LiteLlm
+from sqlverdict.llm.stub import StubLlm
+
+__all__ = ["Completion", "LiteLlm", "Llm", "LlmError", "StubLlm", "TextCompletion", "Usage"]

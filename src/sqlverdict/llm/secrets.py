@@ -13,20 +13,21 @@ _LOOKS_SECRET = re.compile(
     | \b(?:sk-|gsk_|hf_|xai-|AIza)[\w*-]{12,}   # providers' own prefixes""",
     re.VERBOSE,
 )
-_URL_OPTION = re.compile(r"([?&][\w-]*(?:key|token|secret|password|sig|signature|code)=)[^&\s'\"]+", re.I)
+_URL_OPTION = re.compile(r"([?&][\w-]*(?:key|token|secret|password|sig|signature|code)=)([^&\s'\"]+)", re.I)
 _SHORTEST_IN_MESSAGES = 6
-# A short secret may be a word that a query needs, and changing an answer could change its verdict.
+# Changing an answer could change its verdict, and a query may need a short password or a TENANT_KEY.
+_CREDENTIAL_NAME = re.compile(r"(?:(?:API|ACCESS|SECRET)_?KEY|TOKEN|SECRET|PASSWORD|AUTH)$", re.IGNORECASE)
 _SHORTEST_IN_ANSWERS = 16
 
 
 def scrub_message(message: str, secrets: Iterable[str] = ()) -> str:
     """Without the given secrets, the environment's, or anything that looks like one."""
-    message = _without(message, (*secrets, *_from_environment()), _SHORTEST_IN_MESSAGES)
+    message = _without(message, (*secrets, *_from_environment(_SECRET_NAME)), _SHORTEST_IN_MESSAGES)
     return _URL_OPTION.sub(rf"\1{_HIDDEN}", _LOOKS_SECRET.sub(_HIDDEN, message))
 
 
 def scrub_answer(answer: str, secrets: Iterable[str] = ()) -> str:
-    return _without(answer, (*secrets, *_from_environment()), _SHORTEST_IN_ANSWERS)
+    return _without(answer, (*secrets, *_from_environment(_CREDENTIAL_NAME)), _SHORTEST_IN_ANSWERS)
 
 
 def public_url(url: str) -> str:
@@ -36,13 +37,13 @@ def public_url(url: str) -> str:
 
 def secrets_of_url(url: str) -> list[str]:
     parts = urlsplit(url)
-    options = [option.partition("=")[2] for option in parts.query.split("&")]
+    options = [match[2] for match in _URL_OPTION.finditer(url)]
     found = [parts.password or parts.username or "", *options]
     return [form for secret in found if secret for form in (secret, unquote(secret))]
 
 
-def _from_environment() -> list[str]:
-    values = (value.strip() for name, value in os.environ.copy().items() if _SECRET_NAME.search(name))
+def _from_environment(names: re.Pattern[str]) -> list[str]:
+    values = (value.strip() for name, value in os.environ.copy().items() if names.search(name))
     return [part for value in values for part in (value, value.rpartition(" ")[2])]
 
 

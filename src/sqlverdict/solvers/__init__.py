@@ -3,5 +3,18 @@
 from sqlverdict.cases import EvalCase
 from sqlverdict.solvers.base import CANNOT_ANSWER, Solver, SolverError, SolverOutput
 from sqlverdict.solvers.callable import CallableSolver
+from sqlverdict.solvers.endpoint import HttpSolver
+from sqlverdict.solvers.prompt import DEFAULT_PROMPT_TEMPLATE, SCHEMA_PROMPT_TEMPLATE, PromptSolver
 
-__all__ = ["CANNOT_ANSWER", "CallableSolver", "EvalCase", "Solver", "SolverError", "SolverOutput"]
+__all__ = [
+    "CANNOT_ANSWER",
+    "DEFAULT_PROMPT_TEMPLATE",
+    "SCHEMA_PROMPT_TEMPLATE",
+    "CallableSolver",
+    "EvalCase",
+    "HttpSolver",
+    "PromptSolver",
+    "Solver",
+    "SolverError",
+    "SolverOutput",
+]

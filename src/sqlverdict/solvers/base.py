@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
 from sqlverdict.cases import EvalCase
 from sqlverdict.errors import InputError
-from sqlverdict.llm.errors import ErrorKind
+from sqlverdict.llm.errors import ErrorKind, LlmError
 
 CANNOT_ANSWER = "CANNOT_ANSWER"
 """The output of a solver that abstains."""
@@ -40,6 +41,11 @@ class SolverError:
             raise InputError(f"a SolverError's kind is one of {', '.join(ErrorKind)}, not {self.kind!r}")
         object.__setattr__(self, "kind", ErrorKind(self.kind))
         object.__setattr__(self, "message", str(self.message))
+
+    @classmethod
+    def of(cls, error: LlmError) -> SolverError:
+        kind = ErrorKind.INVALID_STRUCTURED_OUTPUT if error.kind == ErrorKind.MALFORMED_OUTPUT else error.kind
+        return cls(kind=kind, message=error.message, provider=error.provider, cause=error.cause)
 
     @property
     def is_provider_failure(self) -> bool:
@@ -99,3 +105,12 @@ class Solver(Protocol):
     """The runner calls `solve` on several threads at once."""
 
     def solve(self, case: EvalCase) -> SolverOutput: ...
+
+
+def describe(thing: Any) -> dict[str, Any]:
+    """How a run names a solver, a function or a model: by its own `describe`, if that gives a name."""
+    with suppress(AttributeError, TypeError):  # An agent's `describe` may be for its tables.
+        if isinstance(given := thing.describe(), dict) and "name" in given:
+            return given
+    named = thing if hasattr(thing, "__qualname__") else type(thing)
+    return {"name": f"{getattr(named, '__module__', None)}:{named.__qualname__}"}

@@ -13,7 +13,7 @@ from sqlverdict.cases import EvalCase
 from sqlverdict.errors import InputError
 from sqlverdict.llm.errors import ErrorKind, kind_of_status
 from sqlverdict.llm.secrets import scrub_message
-from sqlverdict.solvers.base import CANNOT_ANSWER, SolverError, SolverOutput
+from sqlverdict.solvers.base import CANNOT_ANSWER, Solver, SolverError, SolverOutput, describe
 
 Answer = str | SolverOutput | None
 
@@ -36,8 +36,7 @@ class CallableSolver:
         self._fn = fn
 
     def describe(self) -> dict[str, Any]:
-        named: Any = self._fn if hasattr(self._fn, "__qualname__") else type(self._fn)
-        return {"name": f"{named.__module__}:{named.__qualname__}"}
+        return describe(self._fn)
 
     def solve(self, case: EvalCase) -> SolverOutput:
         started = time.perf_counter()
@@ -49,6 +48,18 @@ class CallableSolver:
         if output.latency_seconds is None:
             return replace(output, latency_seconds=time.perf_counter() - started)
         return output
+
+
+def as_solver(given: Any) -> Solver:
+    """Raises InputError for what cannot be called with a case, which would otherwise fail every one."""
+    solver: Solver = given if hasattr(given, "solve") else CallableSolver(given)
+    try:
+        inspect.signature(getattr(given, "solve", given)).bind("case")
+    except TypeError as error:
+        raise InputError(f"the solver must take one argument, the case: {error}") from None
+    except ValueError:
+        pass  # Built-in code may have no signature.
+    return solver
 
 
 def output_of_exception(error: BaseException) -> SolverOutput:
@@ -91,7 +102,7 @@ def _wait_for(answer: Awaitable[Answer]) -> Answer:
     async def wait() -> Answer:
         try:
             return await answer
-        except SystemExit as error:  # It would stop the loop for every other case.
+        except (Exception, SystemExit) as error:  # SystemExit would stop the loop for every case.
             return output_of_exception(error)
 
     with _starting_loop:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+from contextlib import redirect_stdout
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,13 +12,16 @@ from typer import Argument, Exit, Option
 
 from sqlverdict.cli.exit_codes import ExitCode
 from sqlverdict.cli.options import AsJson
+from sqlverdict.cli.solver_flags import SolverFlags
 from sqlverdict.cli.terminal import say, say_json, say_wrapped
 from sqlverdict.errors import InputError
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
 
 if TYPE_CHECKING:
+    from sqlverdict.cases import Suite
     from sqlverdict.compare.rules import CompareOptions
     from sqlverdict.evals.gate import GateResult
+    from sqlverdict.evals.run import Run
     from sqlverdict.evals.summary import Summary
 
 _CASES_LISTED = 5
@@ -33,6 +38,43 @@ def evaluate(
     ] = None,
     predictions: Annotated[
         Path | None, Option(metavar="FILE", help="The answers to grade. Default: each case's own `sql`.")
+    ] = None,
+    solver: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Ask this system: module:function, or an HTTP endpoint's URL."),
+    ] = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="Ask this model, as litellm names it: openai/gpt-4o-mini.")
+    ] = None,
+    regrade: Annotated[
+        Path | None, Option(metavar="RUN", help="Grade an earlier run's answers again, with no solver.")
+    ] = None,
+    api_base: Annotated[str | None, Option(metavar="URL", help="The address of the model's server.")] = None,
+    prompt: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A template with {input}, {schema}, {context} and {dialect}."),
+    ] = None,
+    temperature: Annotated[float | None, Option(metavar="X", min=0, help="Default: the provider's.")] = None,
+    cache: Annotated[
+        bool, Option("--cache", help="Keep the model's replies in .sqlverdict/cache/, and use them again.")
+    ] = False,
+    repeat: Annotated[int, Option(metavar="K", help="Ask K times, and report pass@K and flaky cases.")] = 1,
+    concurrency: Annotated[int | None, Option(metavar="N", help="Solver calls at once. Default: 4.")] = None,
+    solver_timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="Time limit of one solver call. Default: 300.")
+    ] = None,
+    retries: Annotated[
+        int | None, Option(metavar="N", help="Further tries after a rate limit or an outage. Default: 4.")
+    ] = None,
+    ids: Annotated[
+        list[str] | None,
+        Option("--id", metavar="ID", help="Only these cases. Repeat it, or use * and commas."),
+    ] = None,
+    tags: Annotated[
+        list[str] | None, Option("--tag", metavar="TAG", help="Only cases with such a tag.")
+    ] = None,
+    skip_tags: Annotated[
+        list[str] | None, Option("--skip-tag", metavar="TAG", help="No cases with such a tag.")
     ] = None,
     schema: Annotated[
         Path | None, Option(metavar="FILE", help="DDL or tables.json. With no database, grade on this alone.")
@@ -79,15 +121,28 @@ def evaluate(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Grade a suite's answers against their references."""
+    """Grade a system's answers to a suite of cases."""
     from sqlverdict.cli.progress import RunProgress
     from sqlverdict.compare.rules import rule_for
     from sqlverdict.evals.gate import apply_gate, parse_rate
-    from sqlverdict.evals.loaders import load_predictions, load_suite
+    from sqlverdict.evals.loaders import load_suite
     from sqlverdict.evals.runner import run_suite
+    from sqlverdict.evals.selection import select_cases
     from sqlverdict.evals.settings import Settings
     from sqlverdict.evals.summary import summarise
 
+    flags = SolverFlags(
+        solver=solver,
+        model=model,
+        api_base=api_base,
+        prompt=prompt,
+        temperature=temperature,
+        cache=cache or None,
+        retries=retries,
+        concurrency=concurrency,
+        solver_timeout=solver_timeout,
+    )
+    flags.check(predictions=predictions, regrade=regrade)
     threshold = None if fail_under is None else parse_rate(fail_under)
     limits = Limits(timeout_seconds=timeout, max_rows=max_rows, memory_mb=memory_mb)
     rule = _rule(
@@ -97,16 +152,20 @@ def evaluate(
         rel_tol=rel_tol,
         abs_tol=abs_tol,
     )
-    suite = load_suite(cases)
-    candidates = None if predictions is None else load_predictions(predictions, suite)
+    whole = load_suite(cases)
+    suite = select_cases(whole, ids=ids or (), tags=tags or (), skip_tags=skip_tags or ())
+    candidates = _candidates(predictions, regrade, whole, suite)
     # A benchmark's own score needs its data. On a schema alone, only the search can decide.
     benchmark_score = rule_for(rule).is_benchmark and (db or suite.db) is not None
     search = not (no_search or benchmark_score)
-    with RunProgress() as progress:
+    # What a user's solver prints must not end up in the report or the JSON.
+    with RunProgress() as progress, redirect_stdout(sys.stderr):
         run = run_suite(
             suite,
             candidates,
             origin=None if predictions is None else str(predictions),
+            **flags.run_options(),
+            repeat=repeat,
             db=db,
             schema=schema,
             settings=Settings(compare=rule, search=search, seed=seed, dialect=dialect, limits=limits),
@@ -125,6 +184,19 @@ def evaluate(
         raise Exit(ExitCode.GATE_FAILED)
 
 
+def _candidates(
+    predictions: Path | None, regrade: Path | None, whole: Suite, chosen: Suite
+) -> list[str] | Run | None:
+    from sqlverdict.evals.loaders import load_predictions
+    from sqlverdict.evals.run import load_run
+
+    if predictions is None:
+        return None if regrade is None else load_run(regrade)
+    # Against the whole suite, since a file may line up with it by position.
+    by_id = dict(zip((case.id for case in whole.cases), load_predictions(predictions, whole), strict=True))
+    return [by_id[case.id] for case in chosen.cases]
+
+
 def _rule(mode: str, **options: Any) -> str | CompareOptions:
     from sqlverdict.compare.rules import rule_for
 
@@ -140,13 +212,13 @@ def _rule(mode: str, **options: Any) -> str | CompareOptions:
 
 def _report(summary: Summary, gate: GateResult | None) -> None:
     from sqlverdict.cases import Outcome
-    from sqlverdict.cli.views.cases import print_case_list, print_next_steps
+    from sqlverdict.cli.views.cases import once_each, print_case_list, print_next_steps
     from sqlverdict.cli.views.summary import print_summary
 
     print_summary(summary, in_full=False)
     example = None
     for outcome, title in ((Outcome.FRAGILE, "Fragile"), (Outcome.FAIL, "Failed")):
-        cases = [graded for graded in summary.run.cases if graded.verdict.outcome is outcome]
+        cases = once_each(graded for graded in summary.run.cases if graded.verdict.outcome is outcome)
         part = f" ({_CASES_LISTED} of {len(cases):,})" if len(cases) > _CASES_LISTED else ""
         print_case_list(title + part, cases[:_CASES_LISTED])
         example = cases[0] if cases else example

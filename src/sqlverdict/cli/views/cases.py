@@ -1,13 +1,32 @@
 """Cases of a run: a list of them, or one explained."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from textwrap import indent
 
 from rich.text import Text
 
 from sqlverdict.cli.terminal import command_line, draw, one_line, printable, say, say_wrapped
-from sqlverdict.cli.views.layout import heading, outcome_text, plain_table
+from sqlverdict.cli.views.layout import heading, outcome_text, plain_table, usage_text
 from sqlverdict.evals.run import GradedCase, Run
+
+
+def once_each(attempts: Iterable[GradedCase]) -> list[GradedCase]:
+    first: dict[str, GradedCase] = {}
+    for graded in attempts:
+        first.setdefault(graded.case.id, graded)
+    return list(first.values())
+
+
+def print_attempts(attempts: Sequence[GradedCase], shown: GradedCase) -> None:
+    if len(attempts) < 2:
+        return
+    table = plain_table("><<")
+    for graded in attempts:
+        table.add_row(
+            str(graded.attempt), outcome_text(graded.verdict.outcome), one_line(graded.verdict.reason)
+        )
+    heading(f"Attempts (above is {shown.attempt}; choose with --attempt)")
+    draw(table)
 
 
 def print_case_list(title: str, cases: Sequence[GradedCase]) -> None:
@@ -42,7 +61,18 @@ def print_case(graded: GradedCase) -> None:
     say_wrapped(verdict.reason)
 
     facts = plain_table("<<")
-    given = {"question": case.question, "context": case.context, "database": case.db_id}
+    output = graded.output
+    given = {
+        "question": case.question,
+        "context": case.context,
+        "database": case.db_id,
+        "tables": ", ".join(case.tables),
+        "expected": case.expect,
+        "solver": output
+        and usage_text(
+            output.prompt_tokens, output.completion_tokens, output.cost_usd, output.latency_seconds
+        ),
+    }
     for name, value in given.items():
         if value:
             facts.add_row(Text(name, "dim"), printable(value).strip())
@@ -52,9 +82,14 @@ def print_case(graded: GradedCase) -> None:
 
     for number, reference in enumerate(case.references, start=1):
         _print_block("Reference" if len(case.references) == 1 else f"Reference {number}", reference)
-    if verdict.sql and _bare(verdict.sql) != _bare(graded.candidate):
-        _print_block("Reply", graded.candidate)
-    _print_block("Candidate", verdict.sql or graded.candidate)
+    metadata = output.metadata if output else {}
+    reply, candidate = str(metadata.get("reply") or graded.candidate), verdict.sql or graded.candidate
+    if _bare(reply) != _bare(candidate):
+        _print_block("Reply", reply)
+    if graded.source and not (output and output.error):
+        _print_block("Candidate", candidate)
+    if trace := metadata.get("traceback"):
+        _print_block("The solver's traceback", str(trace))
     if evidence := verdict.evidence().strip("\n"):
         heading("Evidence")
         say(indent(evidence, "  "))

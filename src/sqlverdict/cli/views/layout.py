@@ -33,5 +33,19 @@ def outcome_text(outcome: Outcome) -> Text:
     return Text(outcome.value, OUTCOME_STYLES[outcome])
 
 
+def usage_text(
+    tokens_in: int | None, tokens_out: int | None, dollars: float | None, seconds: float | None
+) -> str:
+    """Only what was measured."""
+    parts = [
+        tokens_in is not None and f"{tokens_in:,} tokens in",
+        tokens_out is not None and f"{tokens_out:,} tokens out",
+        dollars is not None
+        and (f"${dollars:,.2f}" if dollars >= 0.1 else f"${dollars:.6f}".rstrip("0").rstrip(".")),
+        seconds is not None and f"{seconds:,.2f} s",
+    ]
+    return ", ".join(part for part in parts if part)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -6,7 +6,9 @@ from rich.text import Text
 
 from sqlverdict.cases import Outcome
 from sqlverdict.cli.terminal import draw, one_line, say, say_wrapped
-from sqlverdict.cli.views.layout import OUTCOME_STYLES, counted, heading, plain_table
+from sqlverdict.cli.views.layout import OUTCOME_STYLES, counted, heading, plain_table, usage_text
+from sqlverdict.evals.repeats import Repeats
+from sqlverdict.evals.spending import Spending
 from sqlverdict.evals.statistics import Rate
 from sqlverdict.evals.summary import Summary, Tally
 
@@ -23,24 +25,31 @@ _REASON_HEADINGS = {
 def print_summary(summary: Summary, *, in_full: bool) -> None:
     run, header = summary.run, summary.run.header
     facts = [
-        counted(header["cases"], "case"),
+        counted(header["cases"], "case") + f" asked {run.repeat} times each" * (run.repeat > 1),
         f"{header['compare'].get('name')} comparison",
         *([] if header["search"] else ["no witness search"]),
         *([] if header.get("db") else ["schema only"]),
     ]
     say_wrapped(f"{Path(header['suite']).name}: {', '.join(facts)}", "bold")
     if not run.finished:
-        say_wrapped(f"Not finished: these figures cover {counted(len(run.cases), 'case')}.", "yellow")
-    print_scores(summary.overall)
+        say_wrapped(f"Not finished: these figures cover {counted(len(run.cases), 'answer')}.", "yellow")
+    print_scores(summary.overall, summary.repeats)
+    if summary.spending:
+        _print_spending((header.get("solver") or {}).get("name"), summary.spending)
+    if summary.repeats:
+        _print_flaky(summary.repeats, None if in_full else _MAX_GROUPS)
     _print_groups("category", summary.by_category, None if in_full else _MAX_GROUPS)
     _print_groups("database", summary.by_database, None if in_full else _MAX_GROUPS)
     for outcome, groups in summary.reasons.items():
         _print_reasons(_REASON_HEADINGS[outcome], groups, in_full)
 
 
-def print_scores(tally: Tally) -> None:
+def print_scores(tally: Tally, repeats: Repeats | None = None) -> None:
     table = plain_table("<><<")
-    for name, rate in (("accuracy", tally.accuracy), ("strict accuracy", tally.strict_accuracy)):
+    rates = {"accuracy": tally.accuracy, "strict accuracy": tally.strict_accuracy}
+    if repeats:
+        rates |= {f"pass@{repeats.k}": repeats.pass_at_k, "pass every time": repeats.pass_every_time}
+    for name, rate in rates.items():
         if rate is None:
             table.add_row(name, _NOT_MEASURED)
         else:
@@ -58,10 +67,37 @@ def print_scores(tally: Tally) -> None:
     draw(Text("  ") + Text(", ").join(counts))
 
 
+def _print_spending(solver: str | None, spending: Spending) -> None:
+    calls = counted(spending.calls, "call") + f" ({spending.cached:,} from the cache)" * bool(spending.cached)
+    used = usage_text(spending.prompt_tokens, spending.completion_tokens, spending.cost_usd, None)
+    if 0 < spending.priced < spending.calls:
+        used += f" for the {spending.priced:,} with a price"
+    table = plain_table("<")
+    table.add_row(", ".join(filter(None, (calls, used))))
+    if (median := spending.median_latency_seconds) is not None:
+        table.add_row(
+            f"{median:,.2f} s a call at the median, 95% within {spending.p95_latency_seconds:,.2f} s"
+        )
+    heading(f"Solver {one_line(solver)}")
+    draw(table)
+
+
+def _print_flaky(repeats: Repeats, limit: int | None) -> None:
+    if not repeats.flaky:
+        return
+    table = plain_table("<<")
+    for id, passed in list(repeats.flaky.items())[:limit]:
+        table.add_row(one_line(id, 60), f"passed {passed} of {repeats.k}")
+    part = "" if table.row_count == len(repeats.flaky) else f" ({limit} of {len(repeats.flaky):,})"
+    heading(f"Flaky: the solver is right only sometimes{part}")
+    draw(table)
+
+
 def _print_groups(kind: str, groups: dict[str, Tally], limit: int | None) -> None:
     if len(groups) < 2:
         return
-    table = plain_table("<>>>>>", kind, "cases", "accuracy", "strict", "undecided", "broken")
+    unit = "answers" if any(tally.repeat > 1 for tally in groups.values()) else "cases"
+    table = plain_table("<>>>>>", kind, unit, "accuracy", "strict", "undecided", "broken")
     for name, tally in list(groups.items())[:limit]:
         table.add_row(
             one_line(name, 60) or "(none)",

@@ -5,7 +5,7 @@ version: 1
 db: shop.sqlite
 
 # `reference` is a query that you trust, or a list of them. `sql` is the answer to grade.
-# To grade a system's answers, leave `sql` out and pass --predictions FILE, one query a line.
+# To grade your own system in its place, add --solver module:function, --model NAME or --predictions FILE.
 cases:
   - id: oslo
     question: Which customers live in Oslo?

@@ -34,6 +34,9 @@ def by_position(
 def by_id(records: list[Record], path: Path, suite: Suite) -> list[Record]:
     found = dict(zip(ids_of(records) or [], records, strict=True))
     known = {case.id for case in suite.cases}
+    for case in suite.cases:
+        if case.is_inline and case.expect:  # It asks nothing, so no system has an answer to it.
+            found.setdefault(case.id, Record(suite.path, case.line or 1, {"prediction": case.sql}))
     if found.keys() == known:
         return [found[case.id] for case in suite.cases]
     problems = [_counts(len(records), suite)]

@@ -13,6 +13,7 @@ from sqlverdict.files.json_items import BLANK_LINE, Document, Item
 from sqlverdict.files.records import TABLE_SUFFIXES, Record, Records, ids_of, read_content, records_of
 from sqlverdict.files.text import split_lines
 
+_RUN_LOG_START = '{"type": "header", "format": "sqlverdict-'
 _BIRD_SEPARATOR = "----- bird -----"
 _SOUNDS_LIKE_A_PREDICTION = re.compile(r"pred|generat|output|response|reply|completion|answer|sql", re.I)
 _BEFORE_A_NAME = frozenset({"FROM", "JOIN", "AS", "BY", "SELECT", "="})
@@ -22,6 +23,8 @@ def load_predictions(path: str | PathLike[str], suite: Suite) -> list[str]:
     """One prediction for each of the suite's cases, in its order and as written. An empty one is ""."""
     path = Path(path)
     content = read_content(path)
+    if isinstance(content, Document) and content.text.startswith(_RUN_LOG_START):
+        raise InputError("this is a run. To grade its answers again, give it as --regrade", path=path)
     if isinstance(content, str) and path.suffix.lower() not in TABLE_SUFFIXES:
         records = _from_lines(content, path, suite)
     elif isinstance(content, Document) and (bare := _from_bare_json(content, suite)) is not None:

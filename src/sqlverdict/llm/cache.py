@@ -1,0 +1,55 @@
+"""Replies that were paid for once, kept by what was asked."""
+
+import hashlib
+import json
+import logging
+import os
+import threading
+from dataclasses import asdict
+from os import PathLike
+from pathlib import Path
+
+from sqlverdict.errors import InputError
+from sqlverdict.llm.base import TextCompletion, Usage
+from sqlverdict.llm.secrets import scrub_answer
+
+CACHE_FOLDER = Path(".sqlverdict", "cache")
+_VERSION = 1
+
+
+class ReplyCache:
+    """A file for each reply, so that threads and processes can share the folder without a lock.
+
+    A request is any JSON value that holds all that shapes the reply. Only its hash is stored.
+    """
+
+    def __init__(self, folder: str | PathLike[str] = CACHE_FOLDER) -> None:
+        self._folder = Path(folder)
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot make the reply cache: {error.strerror}", path=folder) from None
+
+    def get(self, request: object) -> TextCompletion | None:
+        """A damaged entry is a miss."""
+        try:
+            entry = json.loads(self._path(request).read_bytes())
+            is_usable = entry["version"] == _VERSION and isinstance(entry["text"], str)
+            return TextCompletion(text=entry["text"], usage=Usage(**entry["usage"])) if is_usable else None
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
+
+    def put(self, request: object, reply: TextCompletion) -> None:
+        path = self._path(request)
+        draft = path.with_suffix(f".{os.getpid()}-{threading.get_ident()}.tmp")
+        entry = {"version": _VERSION, "text": scrub_answer(reply.text), "usage": asdict(reply.usage)}
+        try:
+            draft.write_text(json.dumps(entry), encoding="ascii")
+            draft.replace(path)
+        except OSError as error:  # The reply itself is still good.
+            logging.getLogger("sqlverdict").warning("a reply was not cached: %s", error)
+
+    def _path(self, request: object) -> Path:
+        return (
+            self._folder / f"{hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()}.json"
+        )
