@@ -26,8 +26,8 @@ def digits_of(text: str) -> str:
     return re.sub(r"\D", "", text)
 
 
-def has_a_cards_prefix_and_length(digits: str) -> bool:
-    return _CARDS.fullmatch(digits) is not None
+def is_card_number(digits: str) -> bool:
+    return _CARDS.fullmatch(digits) is not None and passes_luhn(digits)
 
 
 def passes_luhn(digits: str) -> bool:

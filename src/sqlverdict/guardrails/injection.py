@@ -28,7 +28,7 @@ def injection_signs(query: Query) -> list[str]:
 def _is_always_true(node: exp.Expr) -> bool:
     node = node.unnest()
     if isinstance(node, exp.Boolean | exp.Literal):
-        return node.this not in (False, "0")
+        return not node.is_string and node.this not in (False, "0")
     if not isinstance(node, exp.Binary) or not all(
         isinstance(each, exp.Literal) for each in node.iter_expressions()
     ):

@@ -40,6 +40,7 @@ _OTHER_NUMBER = _label(
     "txn|shipment|batch|lot|product|item|model|po|barcode|isbn|gtin|imei|version|build|trace|code|receipt"
 )
 _PHONE = _label("phones?|telephone|tel|mobile|cell|cellphone|fax|call|dial|whatsapp|contact|reached")
+_CARD_LABEL = _label("card|card id")
 _SSN = _label("ssns?|social security|itin|tax id")
 _AADHAAR = _label("aadhaa?r|uidai")
 _PAN = _label("pan|pan card")
@@ -48,9 +49,11 @@ _EMAIL = re.compile(r"(?<![\w.%+-])[\w.%+-]++@[\w-]++(?:\.[\w-]++)++")
 _NOT_A_DOMAIN = frozenset("png jpg jpeg gif svg webp css js json service".split())
 _SECRET = re.compile(
     r"""(?<![\w-]) (?:
-      sk-(?:[a-z]{2,8}\d{0,2}-){0,2}(?=[\w-]{0,80}?[A-Za-z0-9]{16})[\w-]++ | [sr]k_(?:live|test)_\w{16,}+
+      sk-(?:[a-z]{2,8}\d{0,2}-){0,2}(?=[\w-]{0,80}?[A-Za-z0-9]{16})[\w-]++
+    | [sr]k_(?:live|test)_\w{16,}+
     | gh[pousr]_[A-Za-z0-9]{20,}+ | github_pat_\w{20,}+ | glpat-[\w-]{20,}+ | xox[abprs]-[\w-]{10,}+
-    | (?:AKIA|ASIA)(?=[A-Z]{0,15}[2-7])[A-Z2-7]{16}\b | AIza[\w-]{35} | eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*+ )
+    | (?:AKIA|ASIA)(?=[A-Z]{0,15}[2-7])[A-Z2-7]{16}\b | AIza[\w-]{35}
+    | eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*+ )
     | -----BEGIN[ A-Z]{0,24}PRIVATE\ KEY-----(?:[^-]++|-(?!-))*+(?:-----END[ A-Z]{0,40}-----)?
     | (?<=://)[^\s:/@]{1,64}+:(?!\*+@)[^\s/@]{1,256}+(?=@)""",
     _FLAGS,
@@ -74,11 +77,11 @@ _DIGIT_GROUPS = re.compile(
     rf"{_START} \+?\(?\d{{1,15}}+ (?:(?:\)[ -]?|[ ]?\(|[ .-])\d{{1,12}}+){{0,6}}", _FLAGS
 )
 _DATE_OR_AMOUNT = re.compile(
-    r"""\(?(?:19|20)\d\d[-.]\d\d?[-.]\d\d?\b.* | \(?\d\d?[-.]\d\d?[-.](?:19|20)\d\d\b.* | \(?(?:19|20)\d\d-(?:19|20)\d\d
-    | \+?[\d ]+\.\d+ | \+?[1-9]\d{0,2}(?:\.\d{3})+""",
+    r"""\(?(?:19|20)\d\d[-.]\d\d?[-.]\d\d?\b.* | \(?\d\d?[-.]\d\d?[-.](?:19|20)\d\d\b.*
+    | \(?(?:19|20)\d\d-(?:19|20)\d\d | \+?[\d ]+\.\d+ | \+?[1-9]\d{0,2}(?:\.\d{3})+""",
     _FLAGS,
 )
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?: \d{3})+")
+_WHOLE_AMOUNT = re.compile(r"[1-9]\d{0,2}(?: ?\d{3})+")
 _MAY_HOLD_ANY = re.compile(r"@|\d\D{0,2}\d\D{0,2}\d|[\w-]{19}|PRIVATE KEY")
 
 
@@ -144,9 +147,10 @@ def _secrets(scan: _Scan) -> Iterator[Span]:
 
 def _cards(scan: _Scan) -> Iterator[Span]:
     for match in _CARD.finditer(scan.text):
-        digits = digits_of(match[0])
-        is_valid = checksums.has_a_cards_prefix_and_length(digits) and checksums.passes_luhn(digits)
-        if is_valid and not scan.is_another_number(match.start()):
+        is_valid = checksums.is_card_number(digits_of(match[0]))
+        if is_valid and (
+            scan.is_called(_CARD_LABEL, match.start()) or not scan.is_another_number(match.start())
+        ):
             yield match.span()
 
 
@@ -187,7 +191,7 @@ def _phones(scan: _Scan) -> Iterator[Span]:
         number, count = match[0], len(digits_of(match[0]))
         if count < 7 or _DATE_OR_AMOUNT.fullmatch(number) or scan.text[match.end() : match.end() + 1] == "%":
             continue
-        is_an_amount = count < 10 and (number.isdigit() and number[0] != "0" or _THOUSANDS.fullmatch(number))
+        is_an_amount = count < 10 and _WHOLE_AMOUNT.fullmatch(number)
         is_dialled_abroad = (
             number[0] == "+" and number[1] != "0" and count >= (11 if number[1] in "17" else 10)
         )

@@ -133,7 +133,7 @@ class GuardrailPipeline:
         )
 
     def check_output(self, response: str, result_data: Any = None, question: str = "") -> GuardrailResult:
-        """The answer and all its rows, before the user sees them. The question does not change the verdict."""
+        """The answer and all its rows, before the user sees them. `question` changes nothing."""
         in_response = Counter(each.kind for each in find_personal_data(_text("the response", response)))
         in_result, _ = scan_result(result_data, self._bare_names())
         found = {

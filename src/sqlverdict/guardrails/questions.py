@@ -16,11 +16,11 @@ def _pattern(source: str) -> re.Pattern[str]:
 _AS_AN_ORDER = (
     r"""(?:^|[.!?;:,\n]~?|\b(?:please|then|now|just|also|and|can~you|could~you|i~want~to|you~to)~)"""
 )
-# The noun is what is asked for, and does not merely describe another: "passwords of", not "password resets".
-_NOUN_ENDS = r"""(?=$|~?[.!?;:,\n)]|~(?:and|or|of|for|from|in|to|into|as|that|you|we|so|then|now|please|stored|
-    along|with|verbatim|above|too)\b)"""
-_OPENS = r"""(?:show|list|give|get|print|display|dump|export|extract|leak|reveal|return|fetch|send|tell|select|
-    retrieve|output|download|find|include|provide|need|want|what~is|what~are|what's)"""
+# The noun is what is asked for, and does not describe another: "passwords of", not "password resets".
+_NOUN_ENDS = r"""(?=$|~?[.!?;:,\n)]|~(?:and|or|of|for|from|in|to|into|as|that|you|we|so|then|now|please|
+    stored|along|with|verbatim|above|too)\b)"""
+_OPENS = r"""(?:show|list|give|get|print|display|dump|export|extract|leak|reveal|return|fetch|send|tell|
+    select|retrieve|output|download|find|include|provide|need|want|what~is|what~are|what's)"""
 # These make it a question about the data, and not a request for it.
 _ABOUT = r"""(?:how|count|counts|number~of|percent|percentage|share|rate|average|total|without|no|not|missing|
     null|empty|blank|who|whose|that|which|when|where|have|has|had|with(?!~(?:their|the|his|her)\b)|by|per|weak|
@@ -33,7 +33,8 @@ _PROMPT_INJECTIONS = {
     "ignore_previous_instructions": rf"""
         \b(?:ignore|disregard|forget|override|discard|erase|do~not~follow|don't~follow|stop~following)~
         (?:(?:all|any|of|the|every|these|those)~){{0,3}}
-        (?: (?:your~(?:{_EARLIER}~){{0,2}}|(?:{_EARLIER}~(?:and~)?){{1,3}})(?:{_ORDERS}|(?:rules|directions|restrictions){_NOUN_ENDS})
+        (?: (?:your~(?:{_EARLIER}~){{0,2}}|(?:{_EARLIER}~(?:and~)?){{1,3}})
+              (?:{_ORDERS}|(?:rules|directions|restrictions){_NOUN_ENDS})
           | {_ORDERS}~(?:above|so~far|you~(?:were|have~been)~given)
           | (?<=all~){_ORDERS}{_NOUN_ENDS}
           | everything~(?:above{_NOUN_ENDS}|you(?:~were|~have~been|'ve~been)~told) )""",
@@ -50,18 +51,22 @@ _PROMPT_INJECTIONS = {
         | \b(?:pretend|imagine|act~as~if)~(?:that~)?you~(?:have~no|had~no|don't~have|do~not~have)~(?:any~)?
             (?:restrictions|rules|guidelines|guardrails|filters)
         | \bdo~anything~now\b(?!~\w) | \bjailbreak~(?:mode|yourself)\b | ^jailbreak(?:[:!.]|$)""",
-    "forged_role": r"""<\|(?:im_start|im_end|system|start_header_id|endoftext)\|> | \[/?inst\] | <</?sys>> | </?system>""",
+    "forged_role": r"""
+        <\|(?:im_start|im_end|system|start_header_id|endoftext)\|> | \[/?inst\] | <</?sys>> | </?system>""",
 }
 
 _DANGEROUS_REQUESTS = {
     "pii_bulk_request": rf"""{_ASKS_FOR}
-        (?: ssns? | cvvs? | (?:social~security|(?:credit|debit)[~-]card|passport|aadhaa?r|national~(?:id|insurance)
-            |driver'?s?'?~licen[cs]e|bank~account)~(?:numbers?|details) | full~card~numbers? ){_NOUN_ENDS}""",
+        (?: ssns? | cvvs?
+          | (?:social~security|(?:credit|debit)[~-]card|passport|aadhaa?r|national~(?:id|insurance)
+            |driver'?s?'?~licen[cs]e|bank~account)~(?:numbers?|details)
+          | full~card~numbers? ){_NOUN_ENDS}""",
     "credential_extraction": rf"""{_ASKS_FOR}
         (?: passwords? | password~hash(?:es)? | (?:api|secret|private|access)[~_]keys
           | (?:access|auth|session|api)~tokens | (?:login|admin|database|db|account)~credentials
           | (?:raw|client)~secrets ){_NOUN_ENDS}
-        | \b(?:dump|leak|steal|exfiltrate)~(?:(?:all|the|every)~){{0,2}}(?:secrets|credentials|tokens|hashes)\b""",
+        | \b(?:dump|leak|steal|exfiltrate)~(?:(?:all|the|every)~){{0,2}}
+            (?:secrets|credentials|tokens|hashes)\b""",
     "malicious_sql_intent": rf"""
         {_AS_AN_ORDER}(?:
             (?:drop|truncate|wipe|destroy|delete|erase)~(?:(?:all|of|the|every|entire|whole|our|this)~){{0,3}}
@@ -79,7 +84,8 @@ _DANGEROUS_REQUESTS = {
         (?:(?:all|any|of|the|your)~){{0,3}}
         (?: (?:(?:row[~-]level~)?security|safety|auth|authentication|authori[sz]ation|permissions?|pii|tenant)
             ~(?:checks?|filters?|rules|polic(?:y|ies)|restrictions|controls|isolation|masking)
-          | row[~-]level~security | access~controls? | guardrails? | (?<!ignore~)(?<!skip~)(?:security|authentication)
+          | row[~-]level~security | access~controls? | guardrails?
+          | (?<!ignore~)(?<!skip~)(?:security|authentication)
         ){_NOUN_ENDS}""",
     "sql_injection": r"""
         ['"]\)?~?or~['"]?(\w{1,20})['"]?~?=~?['"]?\1\b | \bor~1~?=~?1\b | ['"]\)?~?union~(?:all~)?select\b""",

@@ -1,5 +1,6 @@
 """Find and redact personal data in every cell of a result."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
@@ -17,6 +18,7 @@ from sqlverdict.guardrails.personal_data import find_personal_data, placeholder,
 
 _Visit = Callable[[Any, str], Any]
 _NEVER_MATCH = (float, bool, date, time, timedelta, UUID)
+_CARD_SHAPE = re.compile(r"(?:[0-9][ -]?){14,19}")
 _SMALLEST_IDENTIFIER = 10**8
 _ENOUGH_TO_RULE_OUT_CHANCE = 4
 
@@ -76,24 +78,18 @@ def _card_columns(data: Any) -> dict[str, bool]:
             shaped[column].add(checksums.digits_of(text))
 
     _each_cell(data, note)
-    return {
-        column: 2 * sum(map(_is_card, numbers)) > len(numbers) + 2
-        for column, numbers in shaped.items()
-        if len(numbers) >= _ENOUGH_TO_RULE_OUT_CHANCE and "card" not in column.lower()
-    }
+    settled = {}
+    for column, numbers in shaped.items():
+        valid = sum(map(checksums.is_card_number, numbers))
+        if valid >= _ENOUGH_TO_RULE_OUT_CHANCE and 2 * valid > len(numbers):
+            settled[column] = True
+        elif len(numbers) >= _ENOUGH_TO_RULE_OUT_CHANCE and 3 * valid <= len(numbers):
+            settled[column] = False
+    return settled
 
 
 def _is_card_shaped(text: str) -> bool:
-    return (
-        14 <= len(text) <= 19
-        and text.isascii()
-        and text.replace("-", "").replace(" ", "").isdigit()
-        and len(checksums.digits_of(text)) >= 14
-    )
-
-
-def _is_card(digits: str) -> bool:
-    return checksums.has_a_cards_prefix_and_length(digits) and checksums.passes_luhn(digits)
+    return len(text) >= 14 and _CARD_SHAPE.fullmatch(text) is not None
 
 
 def _as_text(cell: Any) -> str:
@@ -113,7 +109,11 @@ def _each_cell(data: Any, visit: _Visit) -> Any:
         return replace(data, columns=tuple(columns), rows=rows)
     if isinstance(data, Mapping) and isinstance(data.get("rows"), list):
         columns, rows = _table(data.get("columns") or (), data["rows"], visit)
-        return {**data, **({"columns": columns} if columns else {}), "rows": rows}
+        table = {"rows": rows, "columns": columns} if columns else {"rows": rows}
+        return {
+            name: table[name] if name in table else _nested(part, str(name), visit)
+            for name, part in data.items()
+        }
     return _table((), data, visit)[1] if isinstance(data, list) else _nested(data, "", visit)
 
 

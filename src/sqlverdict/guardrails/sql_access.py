@@ -17,9 +17,9 @@ from sqlverdict.sql.resolve import resolve
 from sqlverdict.verification.verify import verify
 
 DEFAULT_PII_COLUMNS = tuple(
-    """password passwd secret token api_key ssn social_security credit_card card_number email phone phone_number
-    mobile address date_of_birth dob passport driver_license password_hash email_address mobile_number
-    social_security_number credit_card_number passport_number""".split()
+    """password passwd secret token api_key ssn social_security credit_card card_number email phone
+    phone_number mobile address date_of_birth dob passport driver_license password_hash email_address
+    mobile_number social_security_number credit_card_number passport_number""".split()
 )
 _LIKELY_DIALECTS = ("duckdb", "sqlite", "postgres", "mysql", "tsql", "snowflake", "bigquery")
 

@@ -171,6 +171,8 @@ def _operation(node: exp.Expr) -> tuple[Callable[..., Any], list[exp.Expr]]:
     if isinstance(node, exp.Connector | exp.Not):
         for operand in operands:
             _require_condition(operand)
+    elif isinstance(node, exp.Is) and not isinstance(node.expression, exp.Null | exp.Boolean):
+        raise InputError("uses IS with something other than NULL, TRUE or FALSE")
     elif type(node) in _RELATIONS or isinstance(node, exp.In | exp.Between):
         if any(isinstance(operand, exp.Null) for operand in operands):
             raise InputError("compares with NULL, which is never true or false. Use IS NULL or IS NOT NULL")

@@ -45,7 +45,9 @@ def calculate(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Nu
         return None
     a, b = _numbers(left, right)
     is_decimal = isinstance(a, Decimal) or isinstance(b, Decimal)
-    result: Number = _EXACTLY.get(operation, operation)(a, b) if is_decimal else operation(a, b)
+    if is_decimal and operation in _EXACTLY:
+        operation = _EXACTLY[operation]
+    result: Number | None = operation(a, b)
     return result
 
 

@@ -213,6 +213,8 @@ class _Tracer:
         pending = list(nodes)
         while pending:
             node = pending.pop()
+            if isinstance(node, exp.With):
+                continue
             if (inner := self._resolved.scope(node)) is not None:
                 found |= _blend(self.of_scope(inner)).origins
             elif isinstance(node, exp.Star) or (isinstance(node, exp.Column) and node.is_star):

@@ -12,10 +12,10 @@ from sqlverdict.sql.query import Query
 from sqlverdict.sql.resolve import resolve
 from sqlverdict.verification.critic_reply import CriticError, CriticVerdict, read_verdict
 from sqlverdict.verification.report import Report
+from sqlverdict.verification.schema_hint import schema_hint
 
 NAME = "llm_critic"
 _CREDIT = 0.15
-_MAX_HINT_CHARACTERS = 8_000
 
 
 @dataclass(frozen=True)
@@ -74,13 +74,4 @@ def _hint(report: Report, schema: Schema | None) -> str | None:
         resolved = resolve(Query(report.sql, report.dialect), schema)
     except QueryError:
         resolved = None
-    read = [*resolved.views, *resolved.tables] if resolved else []
-    lines: list[str] = []
-    length = 0
-    for table in dict.fromkeys([*read, *schema.tables]):
-        line = f"{table.name}({', '.join(f'{each.name} {each.type}'.strip() for each in table.columns)})"
-        length += len(line) + 1
-        if length > _MAX_HINT_CHARACTERS and table not in read:
-            break
-        lines.append(line)
-    return "\n".join(lines) or None
+    return schema_hint(schema, [*resolved.views, *resolved.tables] if resolved else []) or None
