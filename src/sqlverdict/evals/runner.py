@@ -41,7 +41,6 @@ from sqlverdict.storage.log_reader import Record
 from sqlverdict.storage.log_writer import LogWriter
 
 _GRACE_SECONDS = 30.0
-_GRACE_AFTER_REFUSAL_SECONDS = 5.0
 _PENDING = {**verdict_because(Outcome.UNDECIDED, "The reply is not graded yet").to_dict(), "pending": True}
 _NOT_STORED = verdict_because(
     Outcome.UNDECIDED, "The earlier run has no answer to this question as it now stands"
@@ -191,7 +190,7 @@ class _Grading:
                     )
                     pool.close(_GRACE_SECONDS)
                 raise
-            pool.close(_GRACE_AFTER_REFUSAL_SECONDS)
+            pool.close(_GRACE_SECONDS)  # After a refusal, earlier calls may yet be answered.
         if pool.refusal:
             name = self._log.header["solver"]["name"]
             raise CredentialsError(
