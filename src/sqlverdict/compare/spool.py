@@ -5,6 +5,7 @@ from __future__ import annotations
 import copyreg
 import os
 import pickle
+import struct
 import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -14,6 +15,8 @@ from sqlverdict.engines import Row
 from sqlverdict.errors import ComparisonLimitError
 
 BATCH_ROWS = 10_000
+_LINK = struct.Struct("q")
+_NOWHERE = -1
 
 
 class _Pickler(pickle.Pickler):
@@ -26,10 +29,12 @@ class Shelf:
     def __init__(self) -> None:
         self._file: IO[bytes] | None = None
 
-    def put(self, rows: list[Row]) -> int:
+    def put(self, rows: list[Row], previous: int) -> int:
+        """Returns their place. Each batch points to the one before it, so no index grows in memory."""
         try:
             self._file = self._file or tempfile.TemporaryFile(prefix="sqlverdict-")  # noqa: SIM115
             offset = self._file.seek(0, os.SEEK_END)
+            self._file.write(_LINK.pack(previous))
             _Pickler(self._file, pickle.HIGHEST_PROTOCOL).dump(rows)
             self._file.flush()
         except (OSError, pickle.PicklingError, TypeError, AttributeError) as error:
@@ -38,11 +43,14 @@ class Shelf:
             ) from None
         return offset
 
-    def get(self, offset: int) -> list[Row]:
-        assert self._file is not None
-        self._file.seek(offset)
-        rows: list[Row] = pickle.load(self._file)
-        return rows
+    def batches(self, last: int) -> Iterator[list[Row]]:
+        offsets = []
+        while self._file and last != _NOWHERE:
+            offsets.append(self._file.seek(last))
+            (last,) = _LINK.unpack(self._file.read(_LINK.size))
+        while self._file and offsets:
+            self._file.seek(offsets.pop() + _LINK.size)
+            yield pickle.load(self._file)
 
     def __enter__(self) -> Self:
         return self
@@ -57,7 +65,7 @@ class Spool:
 
     def __init__(self, shelf: Shelf, rows: Iterable[Row] = ()) -> None:
         self.shelf = shelf
-        self._offsets: list[int] = []
+        self._last = _NOWHERE
         self._tail: list[Row] = []
         self._shelved = 0
         self.extend(rows)
@@ -72,13 +80,13 @@ class Spool:
 
     def flush(self) -> None:
         if self._tail:
-            self._offsets.append(self.shelf.put(self._tail))
+            self._last = self.shelf.put(self._tail, self._last)
             self._shelved += len(self._tail)
             self._tail = []
 
     def batches(self) -> Iterator[list[Row]]:
         """Unless it was flushed early, every batch but the last has BATCH_ROWS rows."""
-        yield from map(self.shelf.get, self._offsets)
+        yield from self.shelf.batches(self._last)
         if self._tail:
             yield self._tail
 

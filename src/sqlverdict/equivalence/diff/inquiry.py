@@ -120,7 +120,8 @@ class Inquiry:
             self._notes.append(
                 f"No search was made, since the {side.name} query cannot be tried on generated rows: {cause}."
             )
-        self._notes += [f"The answers agree while {need}." for need in found.findings.needs]
+        needs = (need.replace("the candidate's", "the new query's") for need in found.findings.needs)
+        self._notes += [f"The answers agree while {need}." for need in needs]
         differences = self._structure()
         if databases or seen.agreeing_rows:
             tried = counted(databases, "generated database")

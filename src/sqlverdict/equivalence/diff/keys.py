@@ -18,7 +18,9 @@ _COMMUTATIVE = (exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ, exp.Mul, exp.A
 _MIRRORED = {"gt": "lt", "gte": "lte"}
 _QUERIES = (exp.Select, exp.SetOperation, exp.Subquery)
 # What sqlglot notes of a dialect's habits. Those that change a result are the business of traps.py.
-_HABITS = frozenset("typed safe big_int coalesce ignore_nulls is_nvl is_null nulls_first nested".split())
+_HABITS = frozenset(
+    "typed safe big_int coalesce ignore_nulls is_nvl is_null is_isnull nulls_first nested".split()
+)
 
 
 class Numbering:
@@ -27,6 +29,9 @@ class Numbering:
     def __init__(self, queries: Sequence[Resolved]) -> None:
         self.homeless = {column.name.lower() for query in queries for column in query.unresolved}
         """Columns whose table one query leaves open, so that neither is held to it."""
+        sources = (source for query in queries for scope in query.scopes.values() for source in scope.sources)
+        self.uncatalogued = {each.node.name.lower() for each in sources if not each.node.text("catalog")}
+        """Likewise, tables whose database is left open."""
         self._numbers: dict[Hashable, int] = {}
 
     def __call__(self, *parts: Hashable) -> int:
@@ -80,7 +85,9 @@ class Keys:
         extras += [self._argument(node.args.get(name)) for name in ("sample", "version", "when")]
         if isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier):
             place = _namespace(source.table.namespace if source.table else node.db)
-            return self._number("table", place, node.name.lower(), *extras)
+            name = node.name.lower()
+            catalog = None if name in self._number.uncatalogued else node.catalog.lower()
+            return self._number("table", catalog, place, name, *extras)
         return self._number(node.key, self._arguments(node, skipping=("alias", "joins")))
 
     def _expression(self, node: exp.Expr) -> int:

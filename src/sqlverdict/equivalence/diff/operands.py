@@ -19,6 +19,9 @@ _TEXTS = (exp.Lower, exp.Upper, exp.Trim, exp.Substring, exp.Concat, exp.DPipe, 
 class Operands:
     def __init__(self, resolved: Resolved) -> None:
         self._resolved = resolved
+        # Remembered, since a CTE that reads the last one twice doubles the paths to a column.
+        self._kinds: dict[int, Kind | None] = {}
+        self._nullable: dict[int, bool] = {}
 
     def origin(self, value: Value) -> Value:
         """The table's column or the expression behind a name, through aliases, CTEs and views."""
@@ -33,6 +36,11 @@ class Operands:
         node = self.origin(value)
         if isinstance(node, SourceColumn):
             return node.declared.kind if node.declared and node.declared.kind is not Kind.OTHER else None
+        if id(node) not in self._kinds:
+            self._kinds[id(node)] = self._kind_of_expression(node)
+        return self._kinds[id(node)]
+
+    def _kind_of_expression(self, node: exp.Expr) -> Kind | None:
         if node.is_string or isinstance(node, _TEXTS) or isinstance(self._resolved.binding(node), QuotedText):
             return Kind.TEXT
         if isinstance(node, exp.Literal):
@@ -68,6 +76,11 @@ class Operands:
         node = trail[-1]
         if isinstance(node, SourceColumn):
             return node.declared is None or node.declared.nullable
+        if id(node) not in self._nullable:
+            self._nullable[id(node)] = self._expression_may_be_null(node)
+        return self._nullable[id(node)]
+
+    def _expression_may_be_null(self, node: exp.Expr) -> bool:
         if isinstance(node, exp.Coalesce):
             return all(map(self.may_be_null, node.iter_expressions()))
         if isinstance(node, exp.Window | exp.Neg | exp.Abs | exp.Lower | exp.Upper | exp.Length):

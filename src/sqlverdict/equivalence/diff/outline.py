@@ -38,6 +38,7 @@ class Outline:
         self.keys = Keys(resolved, number)
         self._deep_keys = Keys(resolved, number, self._shape)
         self._shapes: dict[Scope, int] = {}
+        self._derived = {source.scope for scope in resolved.scopes.values() for source in scope.sources}
 
     def parts(self) -> list[Part]:
         """Those of the main query, and of each CTE and subquery that it uses."""
@@ -190,6 +191,11 @@ class Outline:
         values: list[Value] = [item.unalias() for item in scope.node.expressions]
         if scope.outputs is not None:
             values = [output.value for output in scope.outputs]
+        if keys is self.keys and scope in self._derived and not scope.node.args.get("distinct"):
+            # A column that is only passed on is told of where it is used.
+            values = [
+                value for value in values if not isinstance(value, SourceColumn | exp.Column | exp.Star)
+            ]
         first = self.resolved.root
         while first.branches:
             first = first.branches[0]
@@ -232,5 +238,7 @@ class Outline:
         if isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier):
             extras = [node.args.get(name) for name in ("sample", "version", "when")]
             shown = [*filter(None, extras), *(node.args.get("pivots") or ())]
-            return self.text(".".join(filter(None, (node.db, node.name))), *shown, separator=" ")
+            return self.text(
+                ".".join(filter(None, (node.catalog, node.db, node.name))), *shown, separator=" "
+            )
         return source.alias if is_query(source) and source.alias else self.text(node)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sqlverdict.equivalence.diff.keys import Numbering
 from sqlverdict.equivalence.diff.outline import Outline, Part
@@ -15,6 +16,7 @@ from sqlverdict.sql.scopes import Resolved
 
 # Repeating one of these changes the rows. Repeating a filter does not.
 _COUNTED = (Kind.TABLE, Kind.SET_OPERATION)
+_COLUMNS_LISTED = 3
 
 
 def structural_differences(old: Resolved, new: Resolved, *, by_position: bool = True) -> list[Difference]:
@@ -94,17 +96,15 @@ class _Comparison:
             before, after = ([part for part in parts if part.noun == noun] for parts in (dropped, added))
             if len(before) == len(after) == 1:
                 yield self._change(before[0], after[0])
+            elif max(len(before), len(after)) > _COLUMNS_LISTED and noun == "the column":
+                yield from (self._change(_merged(before), None),) if before else ()
+                yield from (self._change(None, _merged(after)),) if after else ()
             else:
-                was, now = (
-                    {side.text(*part.shown) for part in parts}
-                    for side, parts in ((self._old, before), (self._new, after))
-                )
-                yield from (
-                    self._change(part, None) for part in before if self._old.text(*part.shown) not in now
-                )
-                yield from (
-                    self._change(None, part) for part in after if self._new.text(*part.shown) not in was
-                )
+                drops = [self._change(part, None) for part in before]
+                adds = [self._change(None, part) for part in after]
+                was, now = {each.details["old"] for each in drops}, {each.details["new"] for each in adds}
+                yield from (each for each in drops if each.details["old"] not in now)
+                yield from (each for each in adds if each.details["new"] not in was)
 
     def _change(self, old: Part | None, new: Part | None) -> Difference:
         part = new or old
@@ -121,6 +121,11 @@ class _Comparison:
             message = f"the new query {'adds' if new else 'drops'} {part.noun} {now or was}"
         message = message.replace("  ", " ").strip() + f" (in {part.place})" * bool(part.place)
         return Difference(part.kind, Severity.MAJOR, message, {"old": was, "new": now})
+
+
+def _merged(columns: list[Part]) -> Part:
+    shown = tuple(part.shown[0] for part in columns)
+    return replace(columns[0], noun="the column" + "s" * (len(shown) > 1), shown=shown)
 
 
 def _without(parts: list[Part], others: list[Part]) -> list[Part]:
