@@ -1,6 +1,7 @@
 import pytest
 
-from sqlverdict.llm.secrets import public_url, scrub_answer, scrub_message
+from sqlverdict.llm.secrets import scrub_answer, scrub_message
+from sqlverdict.llm.urls import public_url
 
 
 @pytest.mark.parametrize(

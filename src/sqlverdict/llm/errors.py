@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from enum import StrEnum
 
 
@@ -46,6 +45,8 @@ def kind_of_status(status: int) -> ErrorKind:
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
     """The wait that a response asks for, in seconds or as a date."""
+    from email.utils import parsedate_to_datetime
+
     text = next((value for name, value in headers.items() if name.lower() == "retry-after"), "")
     try:
         seconds = float(text)

@@ -9,7 +9,6 @@ from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
-from sqlverdict.errors import InputError
 from sqlverdict.llm.errors import ErrorKind, LlmError
 
 MAX_REPLY_BYTES = 2_000_000
@@ -27,19 +26,6 @@ class _NoRedirects(HTTPRedirectHandler):
 
     def redirect_request(self, *_: Any, **__: Any) -> None:
         return None
-
-
-def check_url(url: str, name: str) -> None:
-    try:
-        parts = urlsplit(url)
-        is_usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except (ValueError, AttributeError):
-        is_usable = False
-    if not is_usable or not url.isprintable() or " " in url:
-        # The text is left out, since there is no telling where a password is in it.
-        raise InputError(
-            f"{name} must be an http:// or https:// address. Percent-encode odd characters in it"
-        )
 
 
 def post_json(url: str, body: Any, headers: Mapping[str, str], timeout_seconds: float) -> Response | LlmError:

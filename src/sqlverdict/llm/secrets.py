@@ -30,11 +30,6 @@ def scrub_answer(answer: str, secrets: Iterable[str] = ()) -> str:
     return _without(answer, (*secrets, *_from_environment(_CREDENTIAL_NAME)), _SHORTEST_IN_ANSWERS)
 
 
-def public_url(url: str) -> str:
-    """Without its account and its options, since either may be a key."""
-    return re.sub(r"[?#].*", "", re.sub(r"(?<=://)[^?#]*@", "", url), flags=re.DOTALL)
-
-
 def secrets_of_url(url: str) -> list[str]:
     parts = urlsplit(url)
     options = [match[2] for match in _URL_OPTION.finditer(url)]

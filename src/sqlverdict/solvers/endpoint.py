@@ -5,16 +5,19 @@ import json
 import os
 import time
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
 from sqlverdict.cases import EvalCase
 from sqlverdict.errors import InputError
 from sqlverdict.llm.backoff import DEFAULT_RETRIES, Backoff, checked_timeout
 from sqlverdict.llm.errors import ErrorKind, LlmError, kind_of_status, retry_after
-from sqlverdict.llm.http import Response, check_url, post_json
-from sqlverdict.llm.secrets import public_url, scrub_answer, scrub_message, secrets_of_url
+from sqlverdict.llm.secrets import scrub_answer, scrub_message, secrets_of_url
+from sqlverdict.llm.urls import check_url, public_url
 from sqlverdict.solvers.base import CANNOT_ANSWER, SolverError, SolverOutput
+
+if TYPE_CHECKING:
+    from sqlverdict.llm.http import Response
 
 AUTH_VARIABLE = "SQLVERDICT_SOLVER_AUTH"
 _SENT = ("id", "question", "dialect", "schema", "context", "db_id", "attempt")
@@ -48,6 +51,8 @@ class HttpSolver:
         )
 
     def _request(self, body: dict[str, Any]) -> SolverOutput | LlmError:
+        from sqlverdict.llm.http import post_json  # Here, so that no worker pays for importing ssl.
+
         started = time.perf_counter()
         response = post_json(self._url, body, self._headers, self._seconds)
         if isinstance(response, LlmError):
@@ -94,7 +99,7 @@ def _authorization(account: str) -> str:
     return f"Basic {base64.b64encode(f'{user}:{password}'.encode()).decode()}" if account else ""
 
 
-def _refusal(response: Response) -> LlmError:
+def _refusal(response: "Response") -> LlmError:
     status = response.status
     if status in (401, 403):  # Without the body, which often quotes a part of the key.
         return LlmError(kind=ErrorKind.AUTH, message=f"HTTP {status}. Check {AUTH_VARIABLE}")
