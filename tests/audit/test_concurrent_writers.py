@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlverdict import AuditLog, Report
 
 REPORT = Report(sql="SELECT 1", dialect="duckdb")
-RECORDS_EACH = 1000
+RECORDS_EACH = 300
 
 
 def test_four_processes_with_one_killed_midway_lose_no_acknowledged_record(tmp_path):

@@ -1,3 +1,4 @@
+import duckdb
 import pytest
 
 from sqlverdict import Policy, verify
@@ -133,6 +134,12 @@ def test_a_query_that_returns_no_personal_value_passes(sql, schema):
 )
 def test_views_and_renamed_columns_are_followed(sql, expected):
     assert found(sql) == expected
+
+
+def test_no_query_that_passes_returns_a_personal_value():
+    with duckdb.connect() as connection:
+        connection.execute(f"{DDL} INSERT INTO patient VALUES (1, 1, 'Leeds', 'canary@example.org', '')")
+        assert [sql for sql in INNOCENT if "canary" in str(connection.execute(sql).fetchall())] == []
 
 
 def test_a_view_can_be_governed_itself():

@@ -1,3 +1,4 @@
+import duckdb
 import pytest
 
 from sqlverdict import Policy, verify
@@ -164,6 +165,21 @@ def test_every_use_of_the_table_needs_the_filter(sql, schema):
 )
 def test_a_schema_shows_filters_in_views_and_on_keys(sql, policy):
     assert missing(sql, policy) == []
+
+
+def test_no_query_that_passes_depends_on_the_rows_that_it_filters_out():
+    rows = """INSERT INTO org VALUES (7, 'north', 'free'), (9, 'south', 'free');
+        INSERT INTO patient (id, org_id) VALUES (1, 7), (2, 9);
+        INSERT INTO visit VALUES (1, 7, 1, NULL, 10), (2, 9, 2, NULL, 20), (3, 9, 1, NULL, 40)"""
+    with duckdb.connect() as connection:
+
+        def results():
+            return [sorted(connection.execute(sql).fetchall(), key=str) for sql in BOUND]
+
+        connection.execute(DDL + rows)
+        before = results()
+        connection.execute("DELETE FROM visit WHERE org_id = 9")
+        assert results() == before
 
 
 def test_a_view_without_the_filter_is_named():

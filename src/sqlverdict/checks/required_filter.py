@@ -31,7 +31,11 @@ def required_filter(context: Context) -> Iterator[Flag]:
         )
         details = {"table": table, "column": use.column}
         yield Flag(
-            NAME, Severity.ERROR, message + _advice(use, context), details, location=context.locate(use.site)
+            NAME,
+            Severity.ERROR,
+            message + _advice(use, context),
+            details,
+            location=context.locate(use.site.this),
         )
 
 
