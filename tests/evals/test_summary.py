@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from pathlib import Path
 
@@ -6,9 +7,10 @@ import pytest
 from sqlverdict.cases import Outcome
 from sqlverdict.errors import InputError
 from sqlverdict.evals.gate import apply_gate, parse_rate
-from sqlverdict.evals.run import load_run
+from sqlverdict.evals.run import Answer, case_record, load_run
 from sqlverdict.evals.statistics import Rate
 from sqlverdict.evals.summary import Tally, summarise
+from sqlverdict.storage.strict_json import to_json
 
 VERSION_1 = Path(__file__).with_name("run_version_1.jsonl")
 
@@ -74,15 +76,30 @@ def test_format_version_1_stays_readable():
     run = load_run(VERSION_1)
     summary = summarise(run).to_dict()
 
-    assert summary["counts"] == {"pass": 1, "fragile": 0, "fail": 1, "undecided": 1, "broken": 1}
+    assert summary["counts"] == {"pass": 3, "fragile": 1, "fail": 2, "undecided": 2, "broken": 1}
     assert list(summary["by_category"]) == ["easy", ""]
-    assert summary["by_database"]["numbers"]["accuracy"]["total"] == 3
+    assert summary["by_database"]["numbers"]["accuracy"]["total"] == 8
     assert summary["by_database"]["absent"]["accuracy"] is None
     assert summary["reasons"]["broken"] == [
         {"reason": "The folder has no database 'absent'.", "ids": ["gone"]}
     ]
     assert run.case("wrong").case.question == "Which numbers are above one?"
     assert run.case("wrong").verdict.evidence()
+    assert run.case("right").verdict.proof is not None
+    assert "INSERT INTO" in run.case("lucky").verdict.witness.script
+    assert str(run.case("sum").case.expect) == "a number ~ 6.00, within 1%"
+    assert (run.case("inline").source, run.case("inline").case.expect.rows) == ("case", ((1,), (2,), (3,)))
+    assert (run.case("busy").output.error.kind, run.case("mute").output.error.kind) == (
+        "rate_limit",
+        "empty_response",
+    )
+    assert (summary["spending"]["prompt_tokens"], summary["spending"]["cost_usd"]) == (600, 1.25)
+
+
+def test_the_sample_has_the_fields_that_are_written_today():
+    graded = load_run(VERSION_1).case("lucky")
+    written = case_record(graded.case, 1, Answer(graded.source, graded.output), graded.verdict.to_dict())
+    assert json.loads(to_json(written)).items() <= graded.record.items()
 
 
 def test_a_case_that_cannot_be_read_is_reported_with_its_line(tmp_path):

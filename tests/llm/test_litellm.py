@@ -29,7 +29,7 @@ TOO_LONG = (
 def clock(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     for name in list(os.environ):
-        if name.startswith("OPENAI_") or name.lower().endswith("_proxy"):
+        if name.startswith(("OPENAI_", "ANTHROPIC_")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     return Clock(monkeypatch)
@@ -125,6 +125,30 @@ def test_a_missing_key_is_a_refusal_and_no_outage(monkeypatch):
     with serving(chat("Hello")) as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         assert LiteLlm(MODEL).complete_text("Hi").kind == "auth"
+
+
+def test_another_providers_api_behaves_alike(clock):
+    usage = {"input_tokens": 9, "output_tokens": 2}
+    content = [{"type": "text", "text": "Hello"}]
+    hello = (
+        200,
+        {
+            "id": "1",
+            "type": "message",
+            "role": "assistant",
+            "model": "claude",
+            "content": content,
+            "stop_reason": "end_turn",
+            "usage": usage,
+        },
+    )
+    with serving(
+        refusal(429, "Slow down", Retry_After=7), hello, refusal(401, "invalid x-api-key")
+    ) as server:
+        llm = LiteLlm("anthropic/claude", api_base=server.url, api_key=KEY)
+        reply, refused = llm.complete_text("Hi"), llm.complete_text("Hi")
+    assert (reply.text, reply.usage.prompt_tokens, refused.kind) == ("Hello", 9, "auth")
+    assert clock.waits == [pytest.approx(7.125, abs=0.125)]
 
 
 def test_structured_replies():

@@ -41,7 +41,7 @@ class RunProgress(RunObserver):
             self._bar.progress.stop()
         if self._resumable and self._path and isinstance(error, KeyboardInterrupt | LogWriteError):
             complain(
-                f"Stopped with {self._done:,} of {self._total:,} answers graded and saved in {self._path}"
+                f"Stopped with {self._done:,} of {self._total:,} answers graded. All is saved in {self._path}"
             )
             complain("To go on, run the same command with --resume")
 

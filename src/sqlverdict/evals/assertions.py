@@ -91,6 +91,7 @@ class Assertion:
             )
         else:
             diff = rule.explain(expected, actual)
+        diff = replace(diff, summary=diff.summary.replace("the reference has", "the case expects"))
         return Finding(False, f"does not return the expected rows: {diff.summary}", diff)
 
     def _value(self, expect: ExpectValue, result: Result) -> Finding:
