@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Hashable
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import sqlglot
 from sqlglot import exp
@@ -21,6 +21,9 @@ from sqlverdict.sql.resolve import resolve
 from sqlverdict.sql.scopes import Resolved, Scope
 from sqlverdict.workers.phase import enter_phase
 
+if TYPE_CHECKING:
+    from sqlverdict.policy import Policy
+
 FIRST_ROWS = 200
 MAX_ROWS_UNDER_A_LIMIT = 10_000
 MAX_PROBES = 24
@@ -28,6 +31,7 @@ PROBE_SECONDS = 1.0
 MAX_SLOW_PROBES = 2
 
 Node = TypeVar("Node", bound=exp.Expr)
+Answer = TypeVar("Answer")
 
 
 class Context:
@@ -41,7 +45,7 @@ class Context:
         schema: Schema | None = None,
         engine: Engine | None = None,
         profile: Profile | None = None,
-        policy: Any = None,
+        policy: Policy | None = None,
     ) -> None:
         self.query, self.dialect, self.question = query, query.dialect, question
         self.schema, self.engine, self.profile, self.policy = schema, engine, profile, policy
@@ -53,6 +57,15 @@ class Context:
         self._needs_translating = False
         self._spans: dict[int, tuple[int, int] | None] = {}
         self._nodes_of: dict[tuple[type, ...], list[Any]] = {}
+        self._worked_out: dict[Hashable, Any] = {}
+
+    def once(self, function: Callable[..., Answer], *arguments: Hashable) -> Answer:
+        """`function(self, *arguments)`, worked out for the first check that asks."""
+        key = function, *arguments
+        if key not in self._worked_out:
+            self._worked_out[key] = function(self, *arguments)
+        answer: Answer = self._worked_out[key]
+        return answer
 
     def nodes(self, *kinds: type[Node]) -> list[Node]:
         """The query's own nodes of these kinds, outermost first. Those of its views are left out."""
@@ -139,11 +152,18 @@ class Context:
             enter_phase("query", self.engine.limits.timeout_seconds)
             yield batch
 
+    @property
+    def can_probe(self) -> bool:
+        """Is there a database on which a few small queries cost next to nothing?"""
+        return self.engine is not None and self.engine.is_cheap
+
     def probe(self, sql: str, max_rows: int = 20) -> list[Row] | None:
         """The rows of a small query that confirms a suspicion. None means unconfirmed: there is no
         database, the budget is spent, or the query failed or took too long."""
-        if self.engine is None or not self.engine.is_cheap or self.result is None:
+        if self.engine is None or not self.can_probe:
             return None
+        if self.engine.dialect != self.dialect and self.result is None:
+            return None  # Only running the query shows whether its dialect needs translating.
         if sql not in self._answers:
             if len(self._answers) >= MAX_PROBES or self._slow_probes >= MAX_SLOW_PROBES:
                 return None

@@ -2,11 +2,17 @@
 
 from collections.abc import Iterator
 
+from sqlglot import exp
+
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Severity
+from sqlverdict.checks.support.conditions import conjuncts, where_of
+from sqlverdict.checks.support.probes import effect_of
 from sqlverdict.errors import DatabaseUnavailableError, QueryError, QueryLimitError
 
 NAME = "zero_row_execution"
+
+_MAX_CONDITIONS_TRIED = 4
 
 
 def zero_row_execution(context: Context) -> Iterator[Flag]:
@@ -18,4 +24,21 @@ def zero_row_execution(context: Context) -> Iterator[Flag]:
     elif isinstance(outcome, QueryError):
         yield Flag(NAME, Severity.CRITICAL, f"The query does not run: {outcome}")
     elif outcome is not None and not outcome.rows:
-        yield Flag(NAME, Severity.WARN, "The query returns no rows.")
+        culprit = _condition_that_empties(context)
+        yield Flag(
+            NAME,
+            Severity.WARN,
+            "The query returns no rows.",
+            location=context.locate(culprit) if culprit else None,
+            evidence="it returns rows without this condition" if culprit else None,
+        )
+
+
+def _condition_that_empties(context: Context) -> exp.Expr | None:
+    scope = context.resolved.root
+    having = scope.node.args.get("having")
+    for condition in [*conjuncts(having and having.this), *where_of(scope)][:_MAX_CONDITIONS_TRIED]:
+        effect = effect_of(context, context.replacing(condition, "1 = 1", NAME, ""))
+        if effect and effect.is_change:
+            return condition
+    return None

@@ -6,9 +6,11 @@ from typing import Annotated, Any
 import typer
 
 from sqlverdict.cli.commands.audit import audit
+from sqlverdict.cli.commands.check import check
 from sqlverdict.cli.commands.demo import demo
 from sqlverdict.cli.commands.diff import diff
 from sqlverdict.cli.commands.eval import evaluate
+from sqlverdict.cli.commands.fix import fix
 from sqlverdict.cli.commands.init import init
 from sqlverdict.cli.commands.show import show
 from sqlverdict.cli.exit_codes import ExitCode
@@ -20,6 +22,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "init": init,
     "eval": evaluate,
     "show": show,
+    "check": check,
+    "fix": fix,
     "diff": diff,
     "audit": audit,
 }

@@ -1,0 +1,161 @@
+"""A total, mean or percentage in the result that its column cannot give."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from sqlverdict.checks.context import Context
+from sqlverdict.checks.flag import Flag, Severity
+from sqlverdict.checks.support.aggregates import argument, counts_rows, is_aggregate
+from sqlverdict.checks.support.columns import (
+    Origin,
+    Value,
+    bare,
+    definition,
+    name_words,
+    number_value,
+    origin,
+    source_column,
+)
+from sqlverdict.checks.support.data import ask, quoted
+from sqlverdict.checks.support.measures import is_unit_rate
+from sqlverdict.checks.support.question import asked
+from sqlverdict.sql.scopes import Output, SourceColumn
+
+NAME = "aggregate_range"
+
+_SLACK = 1e-6
+_CHANGES = frozenset(
+    "growth change increase decrease more less than versus vs ratio difference compared".split()
+)
+
+
+class _Range(NamedTuple):
+    low: float
+    high: float
+    total: float
+
+
+def aggregate_range(context: Context) -> Iterator[Flag]:
+    for position, output in enumerate(context.resolved.root.outputs or ()):
+        node = output.value
+        if not isinstance(node, exp.Expr) or not node.find(exp.Sum, exp.Count) or context.result is None:
+            continue
+        cells = [row[position] for row in context.result.rows if position < len(row)]
+        numbers = [float(cell) for cell in cells if isinstance(cell, int | float | Decimal)]
+        core = _without_formatting(node)
+        found = numbers and (
+            _total(context, core, numbers)
+            or _mean(context, core, numbers)
+            or _share(context, output, core, numbers)
+        )
+        if found:
+            message, evidence = found
+            yield Flag(NAME, Severity.ERROR, message, location=context.locate(core), evidence=evidence)
+
+
+def _without_formatting(node: exp.Expr) -> exp.Expr:
+    """Past casts, NULL guards and multiplication by 1.0."""
+    while True:
+        node = bare(node)
+        if isinstance(node, exp.Cast | exp.Coalesce | exp.Nullif):
+            node = node.this
+        elif isinstance(node, exp.Mul) and 1 in (
+            sides := [number_value(node.this), number_value(node.expression)]
+        ):
+            node = node.expression if sides[0] == 1 else node.this
+        else:
+            return node
+
+
+def _summed(context: Context, node: exp.Expr) -> Origin | None:
+    value = argument(node) if isinstance(node, exp.Sum) and is_aggregate(node) else None
+    column = _origin_in_every_branch(context, value) if value else None
+    return (
+        column
+        if value and column and column.column.kind.is_number and not is_unit_rate(context, value)
+        else None
+    )
+
+
+def _origin_in_every_branch(context: Context, value: Value) -> Origin | None:
+    """Overlapping branches of a UNION ALL count a row twice, as a join does."""
+    column = definition(context, value)
+    scope = column.source.scope if isinstance(column, SourceColumn) else None
+    if not isinstance(column, SourceColumn) or scope is None or column.position is None:
+        return origin(context, value)
+    if not scope.is_plain or not all(branch.outputs and not branch.branches for branch in scope.branches):
+        return None
+    origins = {origin(context, (branch.outputs or [])[column.position].value) for branch in scope.branches}
+    return origins.pop() if len(origins) == 1 else None
+
+
+def _range_of(context: Context, column: Origin) -> _Range | None:
+    name = quoted(context, column)
+    rows = ask(context, column.table, f"MIN({name}), MAX({name}), SUM({name})")
+    is_numeric = rows and all(isinstance(cell, int | float | Decimal) for cell in rows[0])
+    return _Range(*map(float, rows[0])) if rows and is_numeric else None
+
+
+def _total(context: Context, node: exp.Expr, numbers: list[float]) -> tuple[str, str] | None:
+    column, root = _summed(context, node), context.resolved.root
+    is_plain_table = len(root.sources) == 1 and root.sources[0].scope is None
+    known = _range_of(context, column) if column and not is_plain_table else None
+    if known is None or known.low < 0 or max(numbers) <= known.total * (1 + _SLACK):
+        return None
+    message = f"This sum is more than all of {column} added up, so some rows are counted twice."
+    return (
+        message,
+        f"the result has {max(numbers):,.10g}, and the whole column adds up to {known.total:,.10g}",
+    )
+
+
+def _mean(context: Context, node: exp.Expr, numbers: list[float]) -> tuple[str, str] | None:
+    if not isinstance(node, exp.Div):
+        return None
+    total, count = _without_formatting(node.this), _without_formatting(node.expression)
+    column = _summed(context, total)
+    if (
+        column is None
+        or not isinstance(count, exp.Count)
+        or not _counts_rows_of(context, count, total, column)
+    ):
+        return None
+    known = _range_of(context, column)
+    if known is None or max(numbers) <= max(known.high, 0) * (1 + _SLACK):
+        return None
+    message = f"This mean is above every value of {column}, so its sum and its count are over different rows."
+    return (
+        message,
+        f"the result has {max(numbers):,.10g}, and the largest value is {known.high:,.10g}",
+    )
+
+
+def _counts_rows_of(context: Context, count: exp.Count, total: exp.Expr, column: Origin) -> bool:
+    """A sum for each customer may well be above every sale. A sum for each sale may not."""
+    counted = argument(count)
+    if counted is None or counts_rows(count):
+        return counted is not None
+    ours, theirs = source_column(context, counted), source_column(context, total.this)
+    key = origin(context, counted)
+    is_key = key is not None and (key.column.name,) == column.table.primary_key
+    return is_key and ours is not None and theirs is not None and ours.source is theirs.source
+
+
+def _share(context: Context, output: Output, node: exp.Expr, numbers: list[float]) -> tuple[str, str] | None:
+    words = {*name_words(output.name), *name_words(asked(context))}
+    is_share = words & {"percent", "percentage", "pct", "share"} and not words & _CHANGES
+    division = node.find(exp.Div)
+    if not is_share or division is None or not division.expression.find(exp.Count) or max(numbers) <= 100:
+        return None
+    if not (
+        division.this.find(exp.Count, exp.Case, exp.If)
+        and any(number_value(n) == 100 for n in node.find_all(exp.Literal))
+    ):
+        return None
+    return (
+        "This share is above 100%, so the part is not taken from the whole.",
+        f"the result has {max(numbers):,.10g}",
+    )

@@ -1,0 +1,128 @@
+"""Tables that are joined with nothing to match their rows."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from sqlverdict.checks.context import Context
+from sqlverdict.checks.flag import Flag, Severity
+from sqlverdict.checks.support.columns import bare, columns_in, source_column, source_name
+from sqlverdict.checks.support.conditions import conjuncts, joins_of, where_of
+from sqlverdict.checks.support.data import table_sample
+from sqlverdict.checks.support.grain import fixed_by, is_filtered
+from sqlverdict.checks.support.keys import declared_join
+from sqlverdict.sql.scopes import Scope, Source, SourceColumn
+
+NAME = "cartesian_join"
+
+
+def cartesian_join(context: Context) -> Iterator[Flag]:
+    for scope in context.selects:
+        if len(scope.sources) < 2 or (groups := _linked_groups(context, scope)) is None or len(groups) < 2:
+            continue
+        single = fixed_by(context, scope).sources
+        many = [
+            group
+            for group in groups
+            if not all(source in single or _is_harmless(context, scope, source) for source in group)
+        ]
+        for group in many[1:]:
+            yield _flag(context, scope, many[0], group)
+
+
+def _flag(context: Context, scope: Scope, first: list[Source], group: list[Source]) -> Flag:
+    source = group[0]
+    names = f"{source_name(source)} to {source_name(first[0])}"
+    message = f"Nothing joins {names}, so every row of one meets every row of the other."
+    on = source.join.args.get("on") if source.join else None
+    on = (
+        on
+        if isinstance(on, exp.EQ)
+        and not is_filtered(context, scope, source)
+        and _is_about(context, on, source)
+        else None
+    )
+    key = next(filter(None, (declared_join(context, source, other) for other in first)), None)
+    if key:
+        message += f" The declared key is {key}."
+    if _is_deliberate(context, source):
+        severity = Severity.WARN
+    elif any(all(_is_narrowed(context, scope, each) for each in side) for side in (first, group)):
+        # A filter may leave one row of a side. That is a known idiom, unless a key is there to be used.
+        severity = Severity.ERROR if key else Severity.WARN
+    else:
+        severity = Severity.CRITICAL
+    suggestion = context.replacing(on, key, "declared_key", "join on the foreign key") if key and on else None
+    location = context.locate(on or source.node)
+    details = {"tables": [source_name(first[0]), source_name(source)]}
+    return Flag(NAME, severity, message, details, location=location, suggestion=suggestion)
+
+
+def _is_narrowed(context: Context, scope: Scope, source: Source) -> bool:
+    inner = source.scope
+    is_narrowed_inside = inner is not None and all(
+        is_filtered(context, inner, each) for each in inner.sources
+    )
+    return is_filtered(context, scope, source) or bool(inner and inner.sources and is_narrowed_inside)
+
+
+def _is_about(context: Context, condition: exp.Expr, source: Source) -> bool:
+    return any(column.source is source for column in columns_in(context, condition) or ())
+
+
+def _linked_groups(context: Context, scope: Scope) -> list[list[Source]] | None:
+    """The sources that conditions tie together. None if a name leaves that in doubt."""
+    links = [{left.source, right.source} for left, right in scope.using]
+    conditions = [each for join in joins_of(scope) for each in conjuncts(join.args.get("on"))]
+    for condition in conditions + where_of(scope):
+        names = list(condition.find_all(exp.Column))
+        if len(names) > 1 and not all(map(context.resolved.binding, names)):
+            return None
+        links.append({column.source for name in names if (column := source_column(context, name))})
+    for source in scope.sources:
+        join = source.join
+        if join and (join.method or join.args.get("using") or join.args.get("match_condition")):
+            if not any(source is right.source for _, right in scope.using) or join.method:
+                links.append({source, *scope.sources[: scope.sources.index(source)]})
+        elif not isinstance(source.node, exp.Table) or source.node.args.get("joins") is None:
+            bindings = map(context.resolved.binding, source.node.find_all(exp.Column))
+            links.append({source, *(each.source for each in bindings if isinstance(each, SourceColumn))})
+    groups = [{source} for source in scope.sources]
+    for link in links:
+        touched = [group for group in groups if group & link]
+        groups = [*(group for group in groups if not group & link), link.union(*touched)]
+    ordered = [[source for source in scope.sources if source in group] for group in groups]
+    return sorted(filter(None, ordered), key=lambda group: scope.sources.index(group[0]))
+
+
+def _is_harmless(context: Context, scope: Scope, source: Source) -> bool:
+    """A table function, a list of values, a column that is unnested, or a table of one row."""
+    node = source.node
+    if source.scope is not None:
+        inner = source.scope
+        return not inner.is_plain or not any(each.sources for each in (inner, *inner.branches))
+    if not isinstance(node, exp.Table) or not isinstance(node.this, exp.Identifier):
+        return True
+    if source.table is None:
+        return any(
+            other.alias == node.parts[0].name.lower() for other in scope.sources if other is not source
+        ) and bool(node.db)
+    profile = table_sample(context, source.table)
+    return profile is not None and len(profile.rows) == 1
+
+
+def _is_deliberate(context: Context, source: Source) -> bool:
+    """CROSS JOIN or ON TRUE, as written. For some dialects sqlglot makes up both."""
+    location, join = context.locate(source.node), source.join
+    if location is None or join is None:
+        return False
+    query = context.query
+    first, after = (
+        bisect_left(query.tokens, at, key=lambda token: token.start) for at in (location.start, location.end)
+    )
+    before = [word for word in query.words[:first] if word in (",", "JOIN", "CROSS", "APPLY")]
+    if before[-2:] == ["CROSS", "JOIN"]:
+        return True
+    on = join.args.get("on")
+    return on is not None and bare(on).find(exp.Column) is None and "ON" in query.words[after : after + 3]

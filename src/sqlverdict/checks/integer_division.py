@@ -1,0 +1,71 @@
+"""A ratio of whole numbers, in a dialect that drops the remainder."""
+
+import re
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from sqlverdict.checks.context import Context
+from sqlverdict.checks.flag import Flag, Severity
+from sqlverdict.checks.support.columns import bare, holder, kind, number_value
+from sqlverdict.checks.support.probes import effect_of
+from sqlverdict.checks.support.question import asked
+from sqlverdict.schema import Kind
+from sqlverdict.sql.dialects import get_dialect
+
+NAME = "integer_division"
+
+_ASKS_FOR_WHOLES = re.compile(r"\b(?:(?:whole|full|complete) (?!name)|integer|rounded down)")
+
+
+def integer_division(context: Context) -> Iterator[Flag]:
+    if not get_dialect(context.dialect).TYPED_DIVISION:
+        return
+    for division in context.nodes(exp.Div):
+        left, right = division.this, division.expression
+        if not (kind(context, left) is kind(context, right) is Kind.INTEGER) or _is_meant(context, division):
+            continue
+        dividend, divisor = number_value(left), number_value(right)
+        if dividend is not None and divisor and dividend % divisor == 0:
+            continue
+        text = f"{context.text(left)} * 1.0 / {context.text(right)}"
+        edit = context.replacing(division, text, NAME, "whole numbers divide to a whole number; now exact")
+        effect = effect_of(context, edit)
+        wants_fraction = _wants_a_fraction(context, division)
+        # Dividing by a constant is how buckets and units are made, and often means to round down.
+        is_ratio = (divisor is None or dividend is not None) and not _ASKS_FOR_WHOLES.search(asked(context))
+        is_wrong = (wants_fraction or is_ratio) and (effect is None or effect.is_change)
+        is_certain = is_wrong and (wants_fraction or bare(right).find(exp.Count, exp.Sum) is not None)
+        yield Flag(
+            NAME,
+            Severity.ERROR if is_wrong else Severity.WARN,
+            f"Both sides are whole numbers, so {context.dialect} drops the remainder.",
+            location=context.locate(division),
+            evidence=effect.evidence if effect else None,
+            repair=edit if is_certain else None,
+            suggestion=None if is_certain else edit,
+        )
+
+
+def _is_meant(context: Context, division: exp.Div) -> bool:
+    around = holder(division)
+    if isinstance(around, exp.Mul) and bare(division.expression) in (
+        bare(around.this),
+        bare(around.expression),
+    ):
+        return True  # year / 10 * 10
+    is_cast_to_whole = isinstance(around, exp.Cast) and kind(context, around) is Kind.INTEGER
+    return is_cast_to_whole or isinstance(around, exp.Floor | exp.Mod | exp.Group)
+
+
+def _wants_a_fraction(context: Context, division: exp.Div) -> bool:
+    """The fraction is asked for, but only after it is lost."""
+    around = holder(division)
+    if isinstance(around, exp.Mul):
+        return any(
+            number_value(side) == 100 or kind(context, side) is Kind.DECIMAL
+            for side in around.iter_expressions()
+        )
+    if isinstance(around, exp.Cast):
+        return kind(context, around) in (Kind.DECIMAL, Kind.FLOAT)
+    return isinstance(around, exp.Round | exp.Ceil)

@@ -1,0 +1,187 @@
+"""An aggregate over rows that a one-to-many join has repeated: fan-out, and the chasm trap."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from sqlverdict.checks.context import Context
+from sqlverdict.checks.flag import Flag, Severity
+from sqlverdict.checks.support.aggregates import aggregates_of, argument, counts_rows, group_keys
+from sqlverdict.checks.support.columns import Value, bare, branches, columns_in, name_words, source_name
+from sqlverdict.checks.support.grain import fixed_by
+from sqlverdict.checks.support.measures import is_unit_rate
+from sqlverdict.checks.support.probes import Draft
+from sqlverdict.checks.support.question import asked, singular
+from sqlverdict.checks.support.repeats import (
+    Repetition,
+    Sighting,
+    find_repetition,
+    identity_in,
+    repetition_of,
+    sight,
+    tally,
+)
+from sqlverdict.compare.display import show_cell
+from sqlverdict.sql.scopes import Scope, Source
+
+NAME = "join_fan_out"
+
+_SENSITIVE = (
+    exp.Sum,
+    exp.Avg,
+    exp.Count,
+    exp.Stddev,
+    exp.StddevPop,
+    exp.StddevSamp,
+    exp.Variance,
+    exp.Median,
+)
+_COUNTED_NOUN = re.compile(
+    r"\b(?:how many|number of|count of|count(?: the| all)?) (?:the |all |distinct |different |unique )*"
+    r"(?P<nouns>(?:[a-z]+ )??[a-z]+s|people|staff|children)\b"
+)
+
+
+class _Measured(NamedTuple):
+    is_wrong: bool | None
+    """None if the data did not settle it."""
+    evidence: str | None = None
+
+
+def join_fan_out(context: Context) -> Iterator[Flag]:
+    for scope in context.selects:
+        keys = group_keys(context, scope)
+        is_joined = len(scope.sources) > 1 or any(source.scope for source in scope.sources)
+        for aggregate in aggregates_of(context, scope) if is_joined else ():
+            if isinstance(aggregate, _SENSITIVE) and (flag := _check(context, scope, aggregate, keys or [])):
+                yield flag
+
+
+def _check(context: Context, scope: Scope, aggregate: exp.Expr, keys: list[Value]) -> Flag | None:
+    value, is_count = argument(aggregate), isinstance(aggregate, exp.Count)
+    if value is None or (is_count and isinstance(aggregate.this, exp.Distinct)):
+        return None
+    if counts_rows(aggregate):
+        repetition = _repetition_of_the_counted(context, scope, keys)
+    elif is_count or _is_a_measure(context, value):
+        around = aggregate.parent
+        values: list[Value] = [value, around.expression] if isinstance(around, exp.Filter) else [value]
+        repetition = find_repetition(context, scope, values, keys)
+    else:
+        return None  # SUM(CASE WHEN ... THEN 1 END) counts the joined rows, and says so
+    if repetition is None or (is_count and not _counts_the_repeated(context, scope, repetition, keys)):
+        return None
+    is_of_one_row = bool(keys) and repetition.repeated in fixed_by(context, scope, values=keys).sources
+    if is_of_one_row and not isinstance(aggregate, exp.Sum):
+        return None  # the mean of copies of a value is that value
+    measured = _measure(context, scope, aggregate, repetition, keys)
+    if not measured.is_wrong and not repetition.is_declared:
+        return None
+    # Without data, a filter may leave one child each, and the question's noun is thin evidence.
+    is_doubtful = repetition.is_filtered or (is_count and bool(asked(context)))
+    may_be_meant = is_unit_rate(context, value) or (measured.is_wrong is None and is_doubtful)
+    repeated, cause = source_name(repetition.repeated), source_name(repetition.cause)
+    if isinstance(aggregate.this, exp.Distinct):
+        message = f"DISTINCT does not undo the join to {cause}: it merges equal values of {repeated} too."
+    else:
+        message = (
+            f"{context.text(aggregate)} takes a row of {repeated} once for each matching row of {cause}."
+        )
+    cure = (
+        "Count its distinct keys." if is_count else f"Aggregate before the join, or test {cause} with EXISTS."
+    )
+    return Flag(
+        NAME,
+        Severity.WARN if may_be_meant or measured.is_wrong is False else Severity.ERROR,
+        f"{message} {cure}",
+        {"repeated": repeated, "by": cause},
+        location=context.locate(aggregate),
+        evidence=measured.evidence,
+    )
+
+
+def _is_a_measure(context: Context, value: exp.Expr) -> bool:
+    while isinstance(value, exp.Cast):
+        value = bare(value.this)
+    if isinstance(value, exp.Predicate | exp.Connector | exp.Not):
+        return False
+    return any(columns_in(context, each) for each in branches(value) or [value])
+
+
+def _is_asked_for(context: Context, source: Source) -> bool:
+    """Does the question ask how many of these there are?"""
+    name = [singular(word) for word in name_words(source_name(source))]
+    counted = [match["nouns"].split() for match in _COUNTED_NOUN.finditer(asked(context))]
+    return len(counted) == 1 and bool(name) and [*map(singular, counted[0])][-len(name) :] == name
+
+
+def _repetition_of_the_counted(context: Context, scope: Scope, keys: list[Value]) -> Repetition | None:
+    counted = [source for source in scope.sources if _is_asked_for(context, source)]
+    if len(counted) != 1 or not (fixed := fixed_by(context, scope, counted, keys)).free:
+        return None
+    return repetition_of(context, fixed, counted, [])
+
+
+def _counts_the_repeated(context: Context, scope: Scope, repetition: Repetition, keys: list[Value]) -> bool:
+    """COUNT(parent.id) is also a common way to count the parent's children."""
+    repeated, inner = repetition.repeated, repetition.fixed.scope
+    grouped = {column.source for key in keys for column in columns_in(context, key) or ()}
+    if repeated in fixed_by(context, scope, values=keys).sources:
+        return False
+    is_chasm = repeated not in fixed_by(context, inner, repetition.fixed.free).sources
+    if is_chasm and not asked(context):
+        return True
+    if asked(context):
+        return _is_asked_for(context, repeated) or (is_chasm and len(aggregates_of(context, scope)) > 1)
+    return repeated not in grouped
+
+
+def _measure(
+    context: Context, scope: Scope, aggregate: exp.Expr, repetition: Repetition, keys: list[Value]
+) -> _Measured:
+    draft = Draft.of(context, scope)
+    identity = identity_in(draft, repetition) if draft else None
+    value = argument(aggregate)
+    if draft is None or identity is None or value is None:
+        return _Measured(None)
+    is_numeric = not isinstance(aggregate, exp.Count)
+    rows = tally(draft, identity, keys, *[exp.alias_(exp.Max(this=draft.copy(value)), "v")] * is_numeric)
+    if not counts_rows(aggregate):
+        rows = rows.where(exp.Not(this=exp.Is(this=exp.paren(draft.copy(value)), expression=exp.null())))
+    if isinstance(aggregate.parent, exp.Filter):
+        rows = rows.where(draft.copy(aggregate.parent.expression.this))
+    if isinstance(aggregate.this, exp.Distinct):
+        return _merged_values(draft, rows, repetition, is_grouped=bool(keys))
+    sighting = sight(draft, repetition, rows, len(identity))
+    if not isinstance(sighting, Sighting):
+        return _Measured(sighting, None if sighting is None else "no row is repeated today")
+    totals = {
+        exp.Sum: ("SUM(v * n)", "SUM(v)"),
+        exp.Count: ("SUM(n)", "COUNT(*)"),
+        exp.Avg: ("SUM(v * n) * 1.0 / SUM(n)", "AVG(v)"),
+    }.get(type(aggregate))  # type: ignore[arg-type]
+    found = draft.run(exp.select(*totals).from_(rows.subquery("r"))) if totals and draft.is_whole else None
+    if not found:
+        return _Measured(True, str(sighting))
+    got, right = (show_cell(round(cell, 4) if isinstance(cell, float) else cell) for cell in found[0])
+    if got == right and not keys:
+        return _Measured(False, f"{sighting}, but that makes no difference today")
+    overall = "over all groups " if keys else ""
+    return _Measured(
+        True, str(sighting) if got == right else f"{sighting}, so {overall}{got} should be {right}"
+    )
+
+
+def _merged_values(draft: Draft, rows: exp.Select, repetition: Repetition, *, is_grouped: bool) -> _Measured:
+    probe = exp.select("SUM(DISTINCT v)", "SUM(v)").from_(rows.subquery("r"))
+    found = draft.run(probe) if draft.is_whole and not is_grouped else None
+    if not found:
+        return _Measured(None)
+    if found[0][0] == found[0][1]:
+        return _Measured(False, "no two of its rows have the same value today")
+    got, right = map(show_cell, found[0])
+    return _Measured(
+        True, f"rows of {source_name(repetition.repeated)} share a value, so a sum of {got} should be {right}"
+    )

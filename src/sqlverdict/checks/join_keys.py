@@ -1,0 +1,159 @@
+"""A join, or an IN subquery, on columns that have nothing to do with each other."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from sqlverdict.checks.context import Context
+from sqlverdict.checks.flag import Flag, Severity
+from sqlverdict.checks.support.columns import Origin, bare, name_words, origin, source_column
+from sqlverdict.checks.support.conditions import conjuncts, is_negated, joins_of, where_of
+from sqlverdict.checks.support.data import any_row, is_large, quoted, sample
+from sqlverdict.checks.support.keys import declared_join, key_families, links_between
+from sqlverdict.checks.support.question import singular, squeezed
+from sqlverdict.facts.sampling import table_sql
+from sqlverdict.schema import Schema
+from sqlverdict.sql.scopes import Source
+
+NAME = "join_keys"
+
+_GENERIC_NAMES = frozenset({"id", "key", "code", "pk", "no", "number", "uuid"})
+
+
+class _Match(NamedTuple):
+    """Two columns that the query equates."""
+
+    node: exp.Expr
+    left: Origin
+    right: Origin
+    sources: tuple[Source, Source] | None = None
+    """None for a subquery."""
+    expects_rows: bool = True
+
+
+def join_keys(context: Context) -> Iterator[Flag]:
+    schema = context.schema
+    if schema is None:
+        return
+    matches = [*_in_joins(context), *_in_subqueries(context)]
+    # Beside a proper key, any other equality is only a filter.
+    keyed = [set(match.sources) for match in matches if match.sources and _is_on_a_key(schema, match)]
+    for match in matches:
+        if match.left == match.right:
+            continue
+        is_on_key = _is_on_a_key(schema, match)
+        if not is_on_key and match.sources and set(match.sources) in keyed:
+            continue
+        is_off_keys = not is_on_key and _is_off_the_keys(schema, match)
+        never_meet = match.expects_rows and _never_meet(context, match)
+        if is_off_keys or never_meet:
+            yield _flag(context, schema, match, is_off_keys=is_off_keys, never_meet=never_meet)
+
+
+def _flag(context: Context, schema: Schema, match: _Match, *, is_off_keys: bool, never_meet: bool) -> Flag:
+    node, left, right, sources, _ = match
+    message = (
+        f"{left} and {right} are keys of different things."
+        if is_off_keys
+        else f"{left} never equals {right}."
+    )
+    links = [] if _is_on_a_key(schema, match) else links_between(schema, left.table, right.table)
+    if links:
+        message += f" The declared key is {' AND '.join(f'{a} = {b}' for a, b in links[0])}."
+    elif is_off_keys:
+        message += f" No foreign key joins {left.table.name} to {right.table.name} directly."
+    key = declared_join(context, *sources) if links and sources and isinstance(node, exp.EQ) else None
+    return Flag(
+        NAME,
+        Severity.ERROR,
+        message,
+        {"columns": [str(left), str(right)]},
+        location=context.locate(node),
+        evidence=f"no value of {left} is in {right}" if never_meet else None,
+        suggestion=context.replacing(node, key, "declared_key", "join on the foreign key") if key else None,
+    )
+
+
+def _in_joins(context: Context) -> Iterator[_Match]:
+    for scope in context.selects:
+        pairs = [(b.source.node, a, b) for a, b in scope.using]
+        conditions = [each for join in joins_of(scope) for each in conjuncts(join.args.get("on"))]
+        for node in conditions + where_of(scope):
+            if isinstance(node, exp.EQ):
+                a, b = source_column(context, node.this), source_column(context, node.expression)
+                pairs += [(node, a, b)] if a and b and a.source is not b.source else []
+        for node, a, b in pairs:
+            if (left := origin(context, a)) and (right := origin(context, b)):
+                is_inner = all(
+                    each.source in scope.sources and not each.source.is_optional for each in (a, b)
+                )
+                yield _Match(node, left, right, (a.source, b.source), is_inner)
+
+
+def _in_subqueries(context: Context) -> Iterator[_Match]:
+    for subquery in context.nodes(exp.Subquery):
+        test, scope = subquery.parent, context.resolved.scope(subquery)
+        if (
+            not isinstance(test, exp.In | exp.EQ | exp.NEQ)
+            or subquery is test.this
+            or not (scope and scope.outputs)
+        ):
+            continue
+        left, right = origin(context, bare(test.this)), origin(context, scope.outputs[0].value)
+        if left and right:
+            yield _Match(test, left, right, None, not (is_negated(test) or isinstance(test, exp.NEQ)))
+
+
+def _is_on_a_key(schema: Schema, match: _Match) -> bool:
+    return match.right in key_families(schema).get(match.left, ())
+
+
+def _is_off_the_keys(schema: Schema, match: _Match) -> bool:
+    """Both are keys, of things that the schema keeps apart."""
+    families = key_families(schema)
+    ends = match.left, match.right
+    if not all(end in families or (end.column.name,) == end.table.primary_key for end in ends):
+        return False
+    for one, other in (ends, ends[::-1]):
+        relatives = families.get(other, {other})
+        if not _is_foreign(one) and any(_is_named_after(one, each) for each in relatives):
+            return False  # a one-to-one key that nobody declared
+    if links_between(schema, match.left.table, match.right.table) or any(map(_is_foreign, ends)):
+        return True
+    # user and user_profile may share their ids.
+    shorter, longer = sorted((singular(squeezed(end.table.name)) for end in ends), key=len)
+    return not longer.startswith(shorter) and all(_has_relations(schema, end) for end in ends)
+
+
+def _is_foreign(column: Origin) -> bool:
+    return any(column.column.name in key.columns for key in column.table.foreign_keys)
+
+
+def _has_relations(schema: Schema, column: Origin) -> bool:
+    return bool(column.table.foreign_keys) or column in key_families(schema)
+
+
+def _is_named_after(column: Origin, target: Origin) -> bool:
+    name = squeezed(column.column.name)
+    if name in _GENERIC_NAMES:
+        return False
+    stems = [singular(word) for word in name_words(target.table.name)]
+    return name == squeezed(target.column.name) or (
+        target.table is not column.table and name.startswith("".join(stems))
+    )
+
+
+def _never_meet(context: Context, match: _Match) -> bool:
+    ours, theirs = sample(context, match.left), sample(context, match.right)
+    if not (ours and theirs and ours.count and theirs.count) or not ours.values.keys().isdisjoint(
+        theirs.values
+    ):
+        return False
+    if is_large(context, match.right.table) is not False:
+        return False
+    # The engine decides what is equal, across types and collations.
+    others = (
+        f"SELECT o.{quoted(context, match.right)} FROM {table_sql(match.right.table, context.dialect)} AS o"
+    )
+    return any_row(context, match.left.table, f"{quoted(context, match.left)} IN ({others})") is False

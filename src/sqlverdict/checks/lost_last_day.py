@@ -1,0 +1,57 @@
+"""A range of timestamps that ends at the first instant of its last day."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from sqlglot import exp
+
+from sqlverdict.checks.context import Context
+from sqlverdict.checks.flag import Flag, Repair, Severity
+from sqlverdict.checks.support.conditions import (
+    Comparison,
+    comparisons,
+    in_place_of,
+    is_negated,
+    with_its_not,
+)
+from sqlverdict.checks.support.dates import day, has_time_of_day, rewritten
+from sqlverdict.checks.support.probes import effect_of
+
+NAME = "lost_last_day"
+
+
+def lost_last_day(context: Context) -> Iterator[Flag]:
+    for comparison in comparisons(context):
+        node, subject, operator, value = comparison
+        is_upper_end = operator == ("<=" if not (isinstance(node, exp.Between) and is_negated(node)) else ">")
+        last = day(context, value) if is_upper_end else None
+        if last is None or not has_time_of_day(context, subject):
+            continue
+        edit = _through_the_day(context, comparison, last)
+        effect = effect_of(context, edit)
+        low = day(context, node.args["low"]) if isinstance(node, exp.Between) else None
+        # "Up to 1 June" often means all of May, and then only the instant of midnight is wrong.
+        may_be_exclusive = last.day == 1 and low != last
+        is_certain = not may_be_exclusive and (effect is None or effect.is_change)
+        yield Flag(
+            NAME,
+            Severity.ERROR if is_certain else Severity.WARN,
+            f"{context.text(subject)} has a time of day, so this range stops as {last} begins "
+            "and loses that day.",
+            location=context.locate(node),
+            evidence=effect.evidence if effect else None,
+            repair=edit if is_certain else None,
+            suggestion=None if is_certain else edit,
+        )
+
+
+def _through_the_day(context: Context, comparison: Comparison, last: date) -> Repair | None:
+    node, subject = comparison.node, context.text(comparison.subject)
+    text = f"{subject} < {rewritten(context, comparison.value, last + timedelta(days=1))}"
+    if isinstance(node, exp.Between):
+        text = f"{subject} >= {context.text(node.args['low'])} AND {text}"
+        text = f"NOT ({text})" if isinstance(node.parent, exp.Not) else in_place_of(node, text, exp.And)
+        node = with_its_not(node)
+    elif is_negated(node):
+        return None
+    return context.replacing(node, text, NAME, "the range lost its last day; now it ends before the next")

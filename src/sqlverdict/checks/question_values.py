@@ -1,0 +1,118 @@
+"""A value that the question names and the SQL leaves out."""
+
+import re
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from sqlverdict.checks.context import Context
+from sqlverdict.checks.flag import Flag, Severity
+from sqlverdict.checks.support.columns import Origin, name_words, origin
+from sqlverdict.checks.support.conditions import comparisons
+from sqlverdict.checks.support.data import is_category, sample, table_sample
+from sqlverdict.checks.support.keys import key_families
+from sqlverdict.checks.support.question import asked, literals, names_used, quoted_phrases, singular, squeezed
+from sqlverdict.schema import Kind, Schema
+
+NAME = "question_values"
+
+_PROPER_NAME = re.compile(r"(?<=[\w,] )[A-Z][\w-]+(?: [A-Z][\w-]+)*")
+_EVERYDAY_WORDS = frozenset(
+    """all and any average different each false first high last low many more most new none not one other the
+    there total true two unique yes""".split()
+)
+_MAX_TABLES = 8
+
+
+def question_values(context: Context) -> Iterator[Flag]:
+    if not asked(context) or context.nodes(exp.Placeholder, exp.Parameter):
+        return
+    quoted = quoted_phrases(context)
+    for phrase in quoted:
+        if len(phrase) > 1 and not _is_accounted_for(context, phrase) and not _unspoken_tests(context):
+            yield _flag(phrase, None)
+    if context.can_probe and context.schema is not None:
+        for name, home in _stored_values_named(context, context.schema).items():
+            is_left_out = name not in " ".join(quoted) and not _is_accounted_for(context, name)
+            if is_left_out and not _is_coded(context, context.schema, home, name):
+                yield _flag(name, f"it is a value of {home}")
+
+
+def _flag(value: str, evidence: str | None) -> Flag:
+    message = f"The question names {value!r}, which the SQL does not use."
+    return Flag(NAME, Severity.ERROR, message, {"value": value}, evidence=evidence)
+
+
+def _is_accounted_for(context: Context, phrase: str) -> bool:
+    form = singular(squeezed(phrase))
+    known = [*map(squeezed, literals(context)), *map(squeezed, names_used(context))]
+    known += [squeezed(alias.alias) for alias in context.nodes(exp.Alias)]
+    words = [singular(squeezed(word)) for word in phrase.split()]
+    return (
+        not form
+        or any(form in text for text in known)
+        or any(len(w) > 2 and w in map(singular, known) for w in words)
+    )
+
+
+def _unspoken_tests(context: Context) -> list[tuple[exp.Expr, str]]:
+    """Tests for a value that the question does not spell, which may be a code for one that it does."""
+    spoken = squeezed(context.question or "")
+    tests = [(each.subject, each.value) for each in comparisons(context) if each.operator in ("=", "<>")]
+    tests += [(like.this, like.expression) for like in context.nodes(exp.Like, exp.ILike)]
+    texts = [(subject, value.name) for subject, value in tests]
+    return [
+        (subject, text) for subject, text in texts if len(squeezed(text)) < 3 or squeezed(text) not in spoken
+    ]
+
+
+def _stored_values_named(context: Context, schema: Schema) -> dict[str, Origin]:
+    """Values of the query's own tables: any that is capitalised, and labels that describe a table's rows."""
+    question, tables = asked(context), context.resolved.tables[:_MAX_TABLES]
+    names = {name.casefold() for name in _PROPER_NAME.findall(context.question or "")}
+    words = set(re.findall(r"[\w-]+", question)) - _EVERYDAY_WORDS
+    found: dict[str, Origin] = {}
+    for home in (Origin(table, each) for table in tables for each in table.columns if each.kind is Kind.TEXT):
+        values = sample(context, home)
+        if values is None or len(values.texts) < 2 or not (names or is_category(values)):
+            continue
+        for text in values.texts:
+            form = text.casefold()
+            if form in names or (
+                form in words and is_category(values) and _describes_rows(context, home, form)
+            ):
+                found.setdefault(text, home)
+    if not found:
+        return {}
+    schema_words = {
+        singular(w) for t in schema.tables for each in (t, *t.columns) for w in name_words(each.name)
+    }
+    return {
+        text: home
+        for text, home in found.items()
+        if not schema_words.issuperset(map(singular, name_words(text)))
+    }
+
+
+def _describes_rows(context: Context, home: Origin, label: str) -> bool:
+    """As in "cancelled orders" or "orders that were cancelled". A column that is shown needs no filter."""
+    noun, label = singular((name_words(home.table.name) or [""])[-1]).removesuffix("y"), re.escape(label)
+    pattern = (
+        rf"\b{label} (?:{noun}|revenue|sales|amount)|\b{noun}\w* (?:\w+ )?(?:is|are|was|were|been) {label}\b"
+    )
+    is_shown = any(origin(context, output.value) == home for output in context.resolved.root.outputs or ())
+    return len(label) > 2 and not is_shown and re.search(pattern, asked(context)) is not None
+
+
+def _is_coded(context: Context, schema: Schema, home: Origin, name: str) -> bool:
+    """Does another test pick the same rows, as country_code = 'NO' does for Norway?"""
+    rows = table_sample(context, home.table)
+    for subject, text in _unspoken_tests(context):
+        column = origin(context, subject)
+        if column is None or rows is None or "%" in text or column in key_families(schema):
+            return True
+        if column.table is home.table and column != home:
+            pairs = rows.cells((column.column.name, home.column.name))
+            if {value for code, value in pairs if str(code) == text} <= {name}:
+                return True
+    return False

@@ -1,0 +1,91 @@
+"""A list that names the same thing several times."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from sqlverdict.checks.context import Context
+from sqlverdict.checks.flag import Flag, Location, Repair, Severity
+from sqlverdict.checks.support.aggregates import is_aggregated
+from sqlverdict.checks.support.columns import name_words, origin, source_name
+from sqlverdict.checks.support.probes import Draft
+from sqlverdict.checks.support.question import asked, singular
+from sqlverdict.checks.support.repeats import Sighting, find_repetition, identity_in, sight, tally
+from sqlverdict.compare.display import show_row
+from sqlverdict.sql.scopes import Scope
+
+NAME = "repeated_rows"
+
+_ASKS_FOR_DISTINCT = re.compile(r"\b(?:distinct|unique|different)\b(?! (?:from|than|to)\b)")
+_SUBJECT = re.compile(
+    r"(?:(?:in|from|to|for) )?(?:which|what"
+    r"|(?:what are|list|show|find|return|give)(?: me)? the(?= \w+s\b(?! of))) ([a-z]+s)\b"
+)
+_ASKS_FOR_EACH = re.compile(r"\b(?:each|every|per|all)\b")
+
+
+def repeated_rows(context: Context) -> Iterator[Flag]:
+    scope = context.resolved.root
+    select = scope.node
+    if not isinstance(select, exp.Select) or not scope.outputs or select.args.get("distinct"):
+        return
+    if is_aggregated(context, scope) or any(item.find(exp.Window) for item in select.expressions):
+        return
+    result = context.result
+    if result is None or len(result.rows) < 2:
+        return
+    key, times = Counter(map(repr, result.rows)).most_common(1)[0]
+    if times < 2:
+        return
+    row = next(row for row in result.rows if repr(row) == key)
+    seen = f"{show_row(row)} comes {'at least ' if result.truncated else ''}{times} times"
+    location = context.locate(select.expressions[0])
+    if found := _repeated_by_a_join(context, scope):
+        message, sighting = found
+        evidence = f"{sighting}, and {seen}"
+        yield Flag(
+            NAME, Severity.ERROR, message, location=location, evidence=evidence, suggestion=_distinct(context)
+        )
+    elif _ASKS_FOR_DISTINCT.search(asked(context)) or _lists_one_attribute(context, scope):
+        message = "The question asks for different values, but the result repeats rows."
+        yield Flag(
+            NAME, Severity.ERROR, message, location=location, evidence=seen, suggestion=_distinct(context)
+        )
+
+
+def _lists_one_attribute(context: Context, scope: Scope) -> bool:
+    """To ask which regions have a shop is to ask about regions, and not about each shop."""
+    column = origin(context, scope.outputs[0].value) if scope.outputs and len(scope.outputs) == 1 else None
+    if column is None or scope.node.args.get("order") or _ASKS_FOR_EACH.search(asked(context)):
+        return False
+    noun = _SUBJECT.match(asked(context))
+    if noun is None or noun[1] in ("names", "titles"):  # namesakes are different things
+        return False
+    return singular(noun[1]) in map(singular, name_words(column.column.name))
+
+
+def _repeated_by_a_join(context: Context, scope: Scope) -> tuple[str, Sighting] | None:
+    repetition = find_repetition(context, scope, [output.value for output in scope.outputs or ()], [])
+    draft = repetition and Draft.of(context, scope)
+    identity = repetition and draft and identity_in(draft, repetition)
+    if not (repetition and draft and identity):
+        return None
+    sighting = sight(draft, repetition, tally(draft, identity, []), len(identity))
+    if not isinstance(sighting, Sighting):
+        return None
+    repeated, cause = source_name(repetition.repeated), source_name(repetition.cause)
+    message = (
+        f"A row of {repeated} is listed once for each matching row of {cause}, of which nothing is shown. "
+        f"Test {cause} with EXISTS, or use DISTINCT."
+    )
+    return message, sighting
+
+
+def _distinct(context: Context) -> Repair | None:
+    span = context.span(context.resolved.root.node.expressions[0])
+    if span is None or context.dialect == "tsql":
+        return None
+    location = Location.of(context.query.text, *span)
+    return Repair("add_distinct", "list each row once", location.text, f"DISTINCT {location.text}", location)

@@ -1,0 +1,137 @@
+"""Tables and columns that do not exist."""
+
+import difflib
+import re
+from collections.abc import Iterable, Iterator
+
+from sqlglot import exp
+
+from sqlverdict.checks.context import Context
+from sqlverdict.checks.flag import Flag, Repair, Severity
+from sqlverdict.checks.support.columns import source_name
+from sqlverdict.checks.support.question import squeezed
+from sqlverdict.schema import Schema
+from sqlverdict.sql.dialects import quote_name
+from sqlverdict.sql.scopes import Scope, Source
+
+NAME = "schema_existence"
+
+_CATALOG_TABLE = re.compile(r"(information_schema|pg_catalog|sys|system)\..*|(sqlite|pg|duckdb)_.*|dual")
+_PSEUDO_COLUMNS = frozenset(
+    """rowid oid _rowid_ ctid xmin xmax tableoid rownum level user sysdate systimestamp current_user
+    current_role current_schema session_user _partitiontime _partitiondate _table_suffix""".split()
+)
+_MAX_LISTED = 8
+
+
+def schema_existence(context: Context) -> Iterator[Flag]:
+    schema = context.schema
+    if schema is None:
+        return
+    flags = [
+        *(_unknown_table(context, schema, table) for table in context.resolved.unknown_tables),
+        *(_unknown_column(context, schema, column) for column in context.resolved.unresolved),
+    ]
+    # Engines know names that no catalog lists, so a query that ran has the last word.
+    if any(flags) and context.result is None:
+        yield from {flag.message: flag for flag in reversed(flags) if flag}.values()
+
+
+def _unknown_table(context: Context, schema: Schema, node: exp.Table) -> Flag | None:
+    name = ".".join(filter(None, (node.db, node.name)))
+    location = context.locate(node.this)
+    if location is None or _CATALOG_TABLE.fullmatch(name.lower()) or schema.table(node.name, node.db or None):
+        return None
+    on_path = (None, *schema.search_path)
+    known = [each.name if each.namespace in on_path else each.qualified_name for each in schema.tables]
+    close = _closest(node.name, known)
+    hint = f"Did you mean {close}?" if close else f"The tables are: {_listed(known)}."
+    details = {"table": name, "did_you_mean": close}
+    suggestion = _renaming(context, node.this, close) if close and "." not in close else None
+    message = f"There is no table {name}. {hint}"
+    return Flag(NAME, Severity.CRITICAL, message, details, location=location, suggestion=suggestion)
+
+
+def _unknown_column(context: Context, schema: Schema, node: exp.Column) -> Flag | None:
+    name, prefix = node.name.lower(), node.table.lower()
+    visible = _visible_sources(context.scope_of(node))
+    if not visible or node.is_star or name in _PSEUDO_COLUMNS or node.root() is not context.query.tree:
+        return None
+    if _may_be_no_column(node, visible) or _sorts_a_set_operation(node):
+        return None
+    sources = [source for source in visible if prefix in ("", source.alias)]
+    location, details = context.locate(node), {"column": node.name}
+    if not sources:
+        message = f"No table here is called {node.table}. In scope: {_listed(s.alias for s in visible)}."
+        return Flag(NAME, Severity.ERROR, message, details, location=location)
+    if any(source.names is None or "" in source.names for source in sources):
+        return None
+    severity = Severity.ERROR if prefix else Severity.CRITICAL
+    if len(owners := [source for source in sources if name in (source.names or ())]) > 1:
+        message = f"Column {node.name} is ambiguous: it is in {_listed(each.alias for each in owners)}."
+        return Flag(NAME, severity, message, details, location=location)
+    if owners:
+        return None
+    message = f"There is no column {node.name} in {_listed(map(source_name, sources))}."
+    if homes := [table.name for table in schema.tables if table.column(name)]:
+        message += f" It is in {_listed(homes)}."
+    if close := _closest(name, [each for source in sources for each in _spellings(source)]):
+        message += f" Did you mean {close}?"
+    suggestion = _renaming(context, node.this, close) if close else None
+    found = {**details, "did_you_mean": close, "found_in": homes}
+    return Flag(NAME, severity, message, found, location=location, suggestion=suggestion)
+
+
+def _visible_sources(scope: Scope | None) -> list[Source]:
+    """Empty if some of them are not known."""
+    sources: list[Source] = []
+    while scope is not None:
+        if not scope.is_plain:
+            return []
+        sources += scope.sources
+        scope = scope.parent
+    return sources
+
+
+def _may_be_no_column(node: exp.Column, visible: list[Source]) -> bool:
+    """A whole row, a field of a struct, a lambda's argument, or a keyword given to a function."""
+    heads = {part.name.lower() for part in node.parts[:-1]}
+    if any(heads.intersection(source.names or ()) for source in visible):
+        return True
+    if node.table:
+        return False
+    if any(source.alias == node.name.lower() for source in visible):
+        return True
+    is_bound_locally = node.find_ancestor(exp.Lambda, exp.Comprehension, exp.Kwarg) is not None
+    return is_bound_locally or isinstance(node.parent, exp.Anonymous | exp.Collate)
+
+
+def _sorts_a_set_operation(node: exp.Column) -> bool:
+    return not isinstance(node.find_ancestor(exp.Select, exp.SetOperation), exp.Select)
+
+
+def _spellings(source: Source) -> list[str]:
+    return [column.name for column in source.table.columns] if source.table else source.names or []
+
+
+def _closest(name: str, known: list[str]) -> str | None:
+    wanted, by_form = squeezed(name), {squeezed(each.rpartition(".")[2]): each for each in known}
+    close = difflib.get_close_matches(wanted, by_form, n=1, cutoff=0.75)
+    overlapping = [
+        form for form in by_form if min(len(form), len(wanted)) > 2 and (wanted in form or form in wanted)
+    ]
+    close = (
+        close or sorted(overlapping, key=len) or difflib.get_close_matches(wanted, by_form, n=1, cutoff=0.65)
+    )
+    return by_form[close[0]] if close else None
+
+
+def _renaming(context: Context, identifier: exp.Expr, name: str) -> Repair | None:
+    written = name if re.fullmatch(r"[a-z_][a-z\d_]*", name) else quote_name(name, context.dialect)
+    return context.replacing(identifier, written, "closest_name", "the closest name in the schema")
+
+
+def _listed(names: Iterable[str]) -> str:
+    listed = list(dict.fromkeys(names))
+    more = f" and {len(listed) - _MAX_LISTED} more" if len(listed) > _MAX_LISTED else ""
+    return ", ".join(listed[:_MAX_LISTED]) + more if listed else "none"

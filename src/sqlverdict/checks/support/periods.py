@@ -1,0 +1,95 @@
+"""The periods of time that an English question names."""
+
+from __future__ import annotations
+
+import calendar
+import re
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from sqlverdict.checks.support.dates import day_of_text
+from sqlverdict.checks.support.question import NUMBER, number_in
+
+_MONTHS = "january february march april may june july august september october november december".split()
+_MONTH = rf"(?P<month>{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in _MONTHS)}|sept)\.?"
+_YEAR = r"(?P<year>(?:1[89]|20)\d\d)(?![\d/%]|[.,-]\d)"
+_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
+_UNIT = r"(?P<unit>hour|day|week|month|quarter|year)"
+_CALENDAR = [
+    re.compile(rf"\b{pattern}\b")
+    for pattern in (
+        r"(?P<iso>\d{4}-\d\d-\d\d)",
+        rf"{_MONTH} {_DAY} ?,? {_YEAR}",
+        rf"{_DAY} (?:of )?{_MONTH},? {_YEAR}",
+        rf"{_MONTH}(?:,| of)? {_YEAR}",
+        rf"q(?P<quarter>[1-4]),? (?:of )?{_YEAR}",
+        rf"(?P<quarter>first|second|third|fourth|last) quarter (?:of |in )?{_YEAR}",
+        rf"(?:(?:in|during|since|before|after|until|throughout|year|year of|fy) ){_YEAR}",
+        rf"(?:for|from|of|between) {_YEAR}(?= ?(?:$|[?.,;]|(?:and|to|through|by|per)\b))",
+    )
+]
+_RELATIVE = [
+    re.compile(rf"\b{pattern}\b")
+    for pattern in (
+        rf"(?:last|past|previous|prior|next|trailing) {NUMBER} {_UNIT}s?(?! of\b)",
+        rf"(?<!the )(?<!their )(?<!its )(?:last|previous|next) {_UNIT}(?! of\b)",
+        rf"(?:in|over|during|within|for) the (?:last|past|previous|current) {_UNIT}(?! of\b)",
+        rf"this {_UNIT}",
+        rf"{_UNIT}[ -]to[ -]date",
+        r"(?:yesterday|ytd|mtd|qtd)",
+        r"(?<!as of )(?<!until )(?<!to )today",
+        rf"(?:in|during) (?P<month>{'|'.join(_MONTHS)})(?![ ,]+\d)",
+    )
+]
+_QUARTERS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": 4}
+_STATE_OF_THINGS = re.compile(r"\b(?:do we have|are there|still|exist|old|age)\b")
+_DAYS_IN = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30, "quarter": 91, "year": 365}
+
+
+class Period(NamedTuple):
+    phrase: str
+    start: date | None = None
+    """None if it depends on today's date."""
+    end: date | None = None
+    """The first day after it."""
+    days: float | None = None
+    """The length of a period such as "the last 30 days"."""
+
+
+def periods_in(question: str) -> list[Period]:
+    """`question` is in lower case."""
+    found: list[Period] = []
+    for pattern in _CALENDAR:
+        found += filter(None, map(_on_the_calendar, pattern.finditer(question)))
+        question = pattern.sub("_", question)
+    for match in (match for pattern in _RELATIVE for match in pattern.finditer(question)):
+        if match[0] != "today" or not _STATE_OF_THINGS.search(question):
+            is_counted = "number" in match.groupdict()
+            found.append(
+                Period(match[0], days=days_in(number_in(match), match["unit"]) if is_counted else None)
+            )
+    return found
+
+
+def days_in(count: float, unit: str) -> float | None:
+    length = _DAYS_IN.get(unit.lower().removesuffix("s"))
+    return None if length is None else count * length
+
+
+def _on_the_calendar(match: re.Match[str]) -> Period | None:
+    parts = match.groupdict()
+    if "iso" in parts or "day" in parts:
+        start = day_of_text(parts.get("iso") or f"{parts['year']}-{_month(parts):02}-{int(parts['day']):02}")
+        return Period(match[0], start, start + timedelta(days=1)) if start and start < date.max else None
+    year, first, months = int(parts["year"]), 1, 12
+    if "month" in parts:
+        first, months = _month(parts), 1
+    elif "quarter" in parts:
+        first, months = 3 * (_QUARTERS.get(parts["quarter"]) or int(parts["quarter"])) - 2, 3
+    last = first + months - 1
+    end = date(year, last, calendar.monthrange(year, last)[1]) + timedelta(days=1)
+    return Period(match[0], date(year, first, 1), end)
+
+
+def _month(parts: dict[str, str]) -> int:
+    return [name[:3] for name in _MONTHS].index(parts["month"][:3]) + 1

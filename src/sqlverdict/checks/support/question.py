@@ -1,0 +1,96 @@
+"""The little that can be read from an English question without a model."""
+
+from __future__ import annotations
+
+import re
+
+from sqlglot import exp
+
+from sqlverdict.checks.context import Context
+from sqlverdict.checks.support.columns import name_words, number_value, text_value
+
+_NUMBER_WORDS = {
+    word: number
+    for number, word in enumerate(
+        "zero one two three four five six seven eight nine ten eleven twelve".split()
+    )
+}
+_SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
+NUMBER = (
+    r"[$€£]?(?P<number>-?\d+(?:,\d{3})*(?:\.\d+)?(?![\d/:]|-\d)|(?:" + "|".join(_NUMBER_WORDS) + r")\b)"
+    r"(?:\s?(?P<scale>thousand|million|billion|k|bn)\b)?"
+)
+_QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|'([^']+)'|“([^”]+)”|‘([^’]+)’|``([^']+)'')(?!\w)""")  # noqa: RUF001
+_OPAQUE_NAME = re.compile(r"(?:[a-z]{1,2}|col|field)_?\d+[a-z]?", re.IGNORECASE)
+_MAX_CHARACTERS = 2_000
+
+
+def asked(context: Context) -> str:
+    """The question on one line, in lower case and less what it quotes. Empty if there is none."""
+    return context.once(_asked)
+
+
+def _asked(context: Context) -> str:
+    text = (context.question or "")[:_MAX_CHARACTERS] if context.is_analysed else ""
+    return " ".join(_QUOTED.sub(" _ ", text).lower().split())
+
+
+def quoted_phrases(context: Context) -> list[str]:
+    matches = _QUOTED.finditer((context.question or "")[:_MAX_CHARACTERS])
+    return [next(filter(None, match.groups())).strip() for match in matches]
+
+
+def number_in(match: re.Match[str]) -> float:
+    """The value of a match of NUMBER."""
+    written = match["number"]
+    number = _NUMBER_WORDS[written] if written in _NUMBER_WORDS else float(written.replace(",", ""))
+    return number * _SCALES.get(match["scale"], 1)
+
+
+def squeezed(text: str) -> str:
+    """Only the letters and digits, in one case."""
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def mentions(context: Context, text: str) -> bool:
+    """Is this text in the question as whole words, whatever its case?"""
+    pattern = rf"(?<!\w){re.escape(text.strip())}(?:e?s)?(?!\w)"
+    return bool(text.strip() and re.search(pattern, context.question or "", re.IGNORECASE))
+
+
+def singular(word: str) -> str:
+    """A crude stem, for telling that "cities" names the table city."""
+    return re.sub(r"ie$", "y", word.removesuffix("s")).removesuffix("e").removesuffix("s")
+
+
+def names_used(context: Context) -> set[str]:
+    """The words in the names of the tables and columns that the query reads. Aliases are left out."""
+    return context.once(_names_used)
+
+
+def _names_used(context: Context) -> set[str]:
+    names = [node.name for node in context.nodes(exp.Column, exp.Table) if text_value(context, node) is None]
+    return {word for name in names for word in (name.lower(), *name_words(name))}
+
+
+def has_opaque_names(context: Context) -> bool:
+    """Does the query read a column such as a13, which might stand for anything in the question?"""
+    return any(_OPAQUE_NAME.fullmatch(column.name) for column in context.nodes(exp.Column))
+
+
+def literals(context: Context) -> list[str]:
+    """The text of every literal in the query, and in the views that it reads."""
+    return context.once(_literals)
+
+
+def _literals(context: Context) -> list[str]:
+    own = [text for node in context.nodes(exp.Column) if (text := text_value(context, node)) is not None]
+    trees = [view.query.tree for view in context.resolved.views.values() if view.query.tree]
+    nodes = [*context.nodes(exp.Literal), *(node for tree in trees for node in tree.find_all(exp.Literal))]
+    return own + [node.name for node in nodes]
+
+
+def numeric_value(context: Context, node: exp.Expr) -> float | None:
+    """A number, quoted or not."""
+    text = text_value(context, node)
+    return float(text) if text and re.fullmatch(r"-?\d+(\.\d+)?", text) else number_value(node)

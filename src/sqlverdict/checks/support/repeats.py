@@ -1,0 +1,175 @@
+"""Find the rows that a join repeats, in a SELECT or in the derived tables and CTEs beneath it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from sqlverdict.checks.context import Context
+from sqlverdict.checks.support.aggregates import group_keys, is_aggregated
+from sqlverdict.checks.support.columns import Value, columns_in, source_column, source_name
+from sqlverdict.checks.support.grain import Fixed, fixed_by, is_filtered, is_fixed, is_key, is_many_side
+from sqlverdict.checks.support.probes import Draft
+from sqlverdict.compare.display import show_row
+from sqlverdict.sql.scopes import Scope, Source, SourceColumn
+
+_ROW_IDS = {"sqlite": "rowid", "duckdb": "rowid", "postgres": "ctid"}
+
+
+@dataclass(frozen=True, slots=True)
+class Repetition:
+    """A row of `repeated` may come once for each matching row of `cause`."""
+
+    repeated: Source
+    cause: Source
+    fixed: Fixed
+    """In the SELECT that joins the two."""
+    identity: list[tuple[list[Source], str]] | None
+    """Columns that tell the repeated rows apart, each with the sources that lead down to it."""
+    is_declared: bool
+    """The keys say that the join is one to many."""
+    is_filtered: bool
+    """A condition may leave one row of `cause` for each."""
+
+
+class Sighting(NamedTuple):
+    row: str
+    times: int
+
+    def __str__(self) -> str:
+        return f"this join repeats {self.row}"
+
+
+def find_repetition(
+    context: Context, scope: Scope, values: list[Value], keys: list[Value]
+) -> Repetition | None:
+    """May the rows that these values come from be repeated, among rows that agree on the keys?"""
+    return _find(context, scope, values, keys, [])
+
+
+def _find(
+    context: Context, scope: Scope, values: list[Value], keys: list[Value], path: list[Source]
+) -> Repetition | None:
+    read = [columns_in(context, value) for value in values]
+    columns = [column for each in read for column in each or () if column.source in scope.sources]
+    if None in read or not columns:
+        return None
+    sources = list(dict.fromkeys(column.source for column in columns))
+    fixed = fixed_by(context, scope, sources, keys)
+    if fixed.free:
+        return repetition_of(context, fixed, sources, path)
+    finest = next((each for each in sources if not fixed_by(context, scope, [each], keys).free), None)
+    if finest is None or finest.scope is None or not _is_plain_select(finest.scope):
+        return None
+    inner_values = [column.output.value for column in columns if column.source is finest and column.output]
+    pinned = fixed_by(context, scope, values=keys)
+    outputs = zip(finest.names or (), finest.scope.outputs or (), strict=False)
+    inner_keys = [output.value for name, output in outputs if (finest, name) in pinned.columns]
+    if len(sources) > 1 or any(isinstance(value, exp.Window) for value in inner_keys):
+        return None
+    if _passes_rows_on(context, finest.scope):
+        return _find(context, finest.scope, inner_values, inner_keys, [*path, finest])
+    return _in_finer_groups(context, finest.scope, inner_values, inner_keys, [*path, finest])
+
+
+def _in_finer_groups(
+    context: Context, scope: Scope, values: list[Value], keys: list[Value], path: list[Source]
+) -> Repetition | None:
+    """GROUP BY or DISTINCT keeps a parent's value once for each group, and a parent may have several."""
+    is_grouped = is_aggregated(context, scope)
+    grain = group_keys(context, scope) if is_grouped else [output.value for output in scope.outputs or ()]
+    columns = [source_column(context, value) for value in values]
+    sources = list({column.source: None for column in columns if column})
+    distinct = scope.node.args.get("distinct")
+    if not grain or None in columns or len(sources) != 1 or (distinct and distinct.args.get("on")):
+        return None
+    fixed = fixed_by(context, scope, sources, keys)
+    if sources[0] not in fixed_by(context, scope, values=grain).sources:
+        return None
+    return (
+        None
+        if all(is_fixed(context, fixed, key) for key in grain)
+        else repetition_of(context, fixed, sources, path)
+    )
+
+
+def repetition_of(context: Context, fixed: Fixed, sources: list[Source], path: list[Source]) -> Repetition:
+    declared = [source for source in fixed.free if is_many_side(context, fixed, source)]
+    cause = (declared or fixed.free)[0]
+    identities = [_identity(context, source, path) for source in sources]
+    identity = None if None in identities else [part for each in identities for part in each or ()]
+    return Repetition(
+        sources[0], cause, fixed, identity, bool(declared), is_filtered(context, fixed.scope, cause)
+    )
+
+
+def _is_plain_select(scope: Scope) -> bool:
+    return isinstance(scope.node, exp.Select) and scope.is_plain and not scope.node.args.get("qualify")
+
+
+def _passes_rows_on(context: Context, scope: Scope) -> bool:
+    return _is_plain_select(scope) and not (scope.node.args.get("distinct") or is_aggregated(context, scope))
+
+
+def _identity(context: Context, source: Source, path: list[Source]) -> list[tuple[list[Source], str]] | None:
+    path = [*path, source]
+    if source.scope is None:
+        row_id = _ROW_IDS.get(context.dialect)
+        names = source.table and (source.table.primary_key or (row_id and (row_id,)))
+        return [(path, name) for name in names] if names else None
+    kept = set(source.names or ())
+    if is_key(context, source, kept):
+        for name in reversed(source.names or ()):
+            if is_key(context, source, kept - {name}):
+                kept.discard(name)
+        return [(path, name) for name in source.names or () if name in kept]
+    if not _passes_rows_on(context, source.scope):
+        return None
+    inner = [_identity(context, each, path) for each in source.scope.sources]
+    return None if None in inner else [part for each in inner for part in each or ()]
+
+
+def identity_in(draft: Draft, repetition: Repetition) -> list[exp.Expr] | None:
+    """The identity as the outermost SELECT can read it. The SELECTs beneath are made to pass it up."""
+    found = []
+    for number, (path, name) in enumerate(repetition.identity or ()):
+        *derived, source = path
+        column = draft.column(source, name)
+        for outer in reversed(derived):
+            select = outer.scope and draft.twin(outer.scope.node)
+            if not select:
+                return None
+            select.append("expressions", exp.alias_(column, f"row_id_{number}"))
+            column = draft.column(outer, f"row_id_{number}")
+        found.append(column)
+    return found if repetition.identity is not None else None
+
+
+def sight(draft: Draft, repetition: Repetition, rows: exp.Select, width: int) -> Sighting | bool | None:
+    """`rows` has the identity in its first `width` columns, and then the size of its group as `n`.
+
+    False if no row is repeated, and None if that is not known.
+    """
+    order = [str(position + 1) for position in range(width)]
+    probe = exp.select("*").from_(rows.subquery("r")).where("n > 1").limit(1)
+    found = draft.run(probe.order_by(*order) if order else probe)
+    if not found:
+        return False if found is not None and draft.is_whole else None
+    name, table = source_name(repetition.repeated), repetition.repeated.table
+    is_nameable = width and (table is None or table.primary_key)
+    return Sighting(
+        f"{name} {show_row(found[0][:width])}" if is_nameable else f"a row of {name}", found[0][width]
+    )
+
+
+def tally(draft: Draft, identity: list[exp.Expr], keys: list[Value], *more: exp.Expr) -> exp.Select:
+    """One row for each identity in each group, as `sight` takes them."""
+    named = [exp.alias_(column.copy(), f"id_{i}") for i, column in enumerate(identity)]
+    rows = draft.rows(*named, exp.alias_(exp.Count(this=exp.Star()), "n"), *more)
+    if identity:
+        rows = rows.where(identity[0].copy().is_(exp.null()).not_())
+    varying = [key for key in keys if isinstance(key, SourceColumn) or not isinstance(key, exp.Literal)]
+    groups = [*(column.copy() for column in identity), *map(draft.copy, varying)]
+    return rows.group_by(*groups) if groups else rows

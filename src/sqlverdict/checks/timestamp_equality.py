@@ -1,0 +1,51 @@
+"""A timestamp compared for equality with a day, which matches only midnight."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from sqlglot import exp
+
+from sqlverdict.checks.context import Context
+from sqlverdict.checks.flag import Flag, Repair, Severity
+from sqlverdict.checks.support.conditions import Comparison, comparisons, in_place_of
+from sqlverdict.checks.support.dates import day, has_time_of_day, rewritten
+from sqlverdict.checks.support.probes import effect_of
+
+NAME = "timestamp_equality"
+
+
+def timestamp_equality(context: Context) -> Iterator[Flag]:
+    seen: set[int] = set()
+    for comparison in comparisons(context):
+        node, subject, operator, value = comparison
+        is_day = isinstance(value, exp.CurrentDate) or day(context, value) is not None
+        if operator in ("=", "<>") and is_day and id(node) not in seen and has_time_of_day(context, subject):
+            seen.add(id(node))
+            repair = _whole_days(context, comparison)
+            effect = effect_of(context, repair)
+            yield Flag(
+                NAME,
+                Severity.ERROR,
+                f"{context.text(subject)} has a time of day, so it equals {context.text(value)} "
+                "only at exact midnight.",
+                location=context.locate(node),
+                evidence=effect.evidence if effect and effect.is_change else None,
+                repair=repair,
+            )
+
+
+def _whole_days(context: Context, comparison: Comparison) -> Repair | None:
+    node, subject = comparison.node, context.text(comparison.subject)
+    ranges = []
+    for value in node.expressions if isinstance(node, exp.In) else [comparison.value]:
+        if (start := day(context, value)) is None:
+            return None
+        end = rewritten(context, value, start + timedelta(days=1))
+        ranges.append(f"{subject} >= {context.text(value)} AND {subject} < {end}")
+    target = node.parent if isinstance(node, exp.In) and isinstance(node.parent, exp.Not) else node
+    text = ranges[0] if len(ranges) == 1 else " OR ".join(f"({each})" for each in ranges)
+    if isinstance(node, exp.NEQ) or target is not node:
+        text = f"NOT ({text})"
+    else:
+        text = in_place_of(node, text, exp.And if len(ranges) == 1 else exp.Or)
+    return context.replacing(target, text, NAME, "equality matched only midnight; now the whole day")

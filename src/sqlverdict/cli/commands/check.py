@@ -1,0 +1,62 @@
+"""`sqlverdict check`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from sqlverdict.cli import verifying as shared
+from sqlverdict.cli.exit_codes import ExitCode
+from sqlverdict.cli.terminal import say_json
+from sqlverdict.errors import InputError
+from sqlverdict.limits import DEFAULT_LIMITS, Limits
+
+
+def check(
+    sql: shared.Sql = None,
+    question: shared.Question = None,
+    dialect: shared.Dialect = None,
+    db: shared.Db = None,
+    schema: shared.SchemaFile = None,
+    policy: shared.PolicyFile = None,
+    batch: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="CSV, JSON, JSONL or xlsx with sql, and optionally question, id and db_id."
+        ),
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="With --batch: log every report here.")] = None,
+    jobs: Annotated[int | None, Option(metavar="N", help="Worker processes. Default: one a core.")] = None,
+    duckdb_path: shared.DuckDbPath = None,
+    postgres_dsn: shared.PostgresDsn = None,
+    timeout: shared.Timeout = DEFAULT_LIMITS.timeout_seconds,
+    memory_mb: shared.MemoryMb = DEFAULT_LIMITS.memory_mb,
+    as_json: shared.AsJson = False,
+) -> None:
+    """Look for silent bugs in a query. Exit with 0 to deliver, 1 to review, 2 to reject."""
+    from sqlverdict.cli.views.flags import print_report
+    from sqlverdict.verification.jobs import VerifyWork
+
+    target = shared.one_target(db, duckdb_path, postgres_dsn)
+    limits = Limits(timeout_seconds=timeout, memory_mb=memory_mb)
+    work = VerifyWork(limits=limits, dialect=dialect, schema_path=schema, policy_path=policy)
+    if batch is not None:
+        from sqlverdict.cli.check_batch import check_batch
+
+        if sql is not None or question is not None:
+            raise InputError("--batch takes each query and question from its file: drop --sql and --question")
+        reports = check_batch(batch, target, work, parallel=jobs, out=out, as_json=as_json)
+    elif sql is None:
+        raise InputError("give a query with --sql (- reads standard input), or a file of them with --batch")
+    elif out is not None:
+        raise InputError("--out goes with --batch. For one query, use --json")
+    else:
+        reports = [shared.verify_one(sql, question, target, work).final_report]
+        if as_json:
+            say_json(reports[0].to_dict())
+        else:
+            print_report(reports[0])
+    if any(report.has_blocking() for report in reports):
+        raise Exit(ExitCode.REJECTED)
+    if any(report.suggested_review for report in reports):
+        raise Exit(ExitCode.GATE_FAILED)

@@ -1,0 +1,99 @@
+"""Generate, verify, and try again with the diagnosis."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from sqlverdict.engines import Result, Row
+from sqlverdict.errors import DatabaseUnavailableError, InputError, QueryError
+from sqlverdict.limits import DEFAULT_LIMITS
+from sqlverdict.schema import Schema
+from sqlverdict.sql.extract import extract_sql
+from sqlverdict.verification.diagnosis import Diagnosis, diagnosis_of
+from sqlverdict.verification.repair import repair
+from sqlverdict.verification.schema_hint import schema_hint
+from sqlverdict.verification.verifier import Verifier, open_verifier
+
+if TYPE_CHECKING:
+    from sqlverdict.policy import Policy
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    sql: str
+    """After any repairs."""
+    verdict: str
+    """`verified` or `needs_correction`."""
+    diagnosis: Diagnosis
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgentResult:
+    attempts: list[Attempt]
+    final_rows: list[Row] | None = None
+    """None unless the SQL was verified and there is a database."""
+    truncated: bool = False
+    """The query has more rows than `final_rows`."""
+    escalated_reason: str | None = None
+
+    @property
+    def final_sql(self) -> str:
+        return self.attempts[-1].sql
+
+    @property
+    def verified(self) -> bool:
+        return self.escalated_reason is None
+
+
+def run_verified(
+    question: str,
+    generator: Callable[[str, str, Diagnosis], str],
+    connector: Any = None,
+    dialect: str | None = None,
+    max_attempts: int = 3,
+    policy: Policy | None = None,
+    *,
+    schema: Schema | str | None = None,
+    max_rows: int = DEFAULT_LIMITS.max_rows,
+) -> AgentResult:
+    """Call `generator(question, schema_hint, diagnosis)` until its SQL verifies, and then run that."""
+    if not isinstance(max_attempts, int) or max_attempts < 1:
+        raise InputError(f"max_attempts must be one or more, not {max_attempts!r}")
+    attempts: list[Attempt] = []
+    with open_verifier(dialect, connector, policy, None, schema) as verifier:
+        hint = schema_hint(verifier.setting.schema())
+        while len(attempts) < max_attempts:
+            reply = generator(question, hint, attempts[-1].diagnosis if attempts else [])
+            result = repair(verifier, sql_in(reply, verifier.dialect), question)
+            verdict = "verified" if result.verified else "needs_correction"
+            attempts.append(Attempt(result.final_sql, verdict, diagnosis_of(result.final_report)))
+            if result.verified:
+                return _with_rows(verifier, attempts, max_rows)
+    last = attempts[-1].diagnosis[0]["message"]
+    return AgentResult(
+        attempts=attempts, escalated_reason=f"exceeded max_attempts without verification: {last}"
+    )
+
+
+def sql_in(reply: str, dialect: str) -> str:
+    """Models fence their SQL. Anything else is verified whole, so that no write is skipped over."""
+    if not isinstance(reply, str):
+        raise InputError(f"the generator must return SQL as a string, not {type(reply).__name__}")
+    return (extract_sql(reply, dialect=dialect).sql if "```" in reply else None) or reply
+
+
+def _with_rows(verifier: Verifier, attempts: list[Attempt], max_rows: int) -> AgentResult:
+    context = verifier.context(attempts[-1].sql)
+    if context.engine is None:
+        return AgentResult(attempts=attempts)
+    try:
+        is_foreign = context.engine.dialect != context.dialect and isinstance(context.execution, Result)
+        sql = context.runnable(context.query.sql) if is_foreign else context.query
+        result = context.engine.execute(sql, max_rows=max_rows)
+    except (QueryError, DatabaseUnavailableError) as error:
+        return AgentResult(
+            attempts=attempts, escalated_reason=f"execution failed after verification: {error}"
+        )
+    return AgentResult(attempts=attempts, final_rows=result.rows, truncated=result.truncated)

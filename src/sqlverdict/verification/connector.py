@@ -1,0 +1,63 @@
+"""An engine over a connector object with `list_tables`, `list_columns` and `execute_readonly`."""
+
+from collections.abc import Generator
+from dataclasses import replace
+from typing import Any
+
+from sqlverdict.engines import Result
+from sqlverdict.engines.execute_fn import FunctionEngine
+from sqlverdict.errors import QueryError, QueryLimitError
+from sqlverdict.limits import DEFAULT_LIMITS
+from sqlverdict.schema import Column, Kind, Schema, Table
+from sqlverdict.sql.dialects import dialect_name
+from sqlverdict.sql.query import Query
+
+
+def is_connector(value: object) -> bool:
+    return callable(getattr(value, "execute_readonly", None))
+
+
+class ConnectorEngine(FunctionEngine):
+    def __init__(self, connector: Any, dialect: str | None) -> None:
+        self._connector, self._rows_wanted = connector, DEFAULT_LIMITS.max_rows + 1
+        spoken = dialect_name(getattr(connector, "dialect", None) or dialect)
+        super().__init__(self._rows, spoken, DEFAULT_LIMITS)
+        self.label = type(connector).__name__
+
+    def _rows(self, sql: str) -> Any:
+        return self._connector.execute_readonly(sql, max_rows=self._rows_wanted)
+
+    def _first_batch(self, query: Query, size: int, timeout_seconds: float) -> Result:
+        whole, self._rows_wanted = self._rows_wanted, size
+        try:
+            return super()._first_batch(query, size, timeout_seconds)
+        finally:
+            self._rows_wanted = whole
+
+    def _batches(self, query: Query, size: int, timeout_seconds: float) -> Generator[Result]:
+        fetched = 0
+        for batch in super()._batches(query, size, timeout_seconds):
+            if (fetched := fetched + len(batch.rows)) > self.limits.max_rows and size != self._rows_wanted:
+                raise QueryLimitError(
+                    f"it has over {self.limits.max_rows:,} rows, which a connector cannot stream"
+                )
+            yield batch
+
+    def _read_schema(self) -> Schema:
+        """The catalog has types and keys. The connector's own lists have only names."""
+        try:
+            if (schema := super()._read_schema()).tables:
+                return schema
+        except QueryError:
+            pass
+        return self._caller.call(self._listed_schema, self._catalog_seconds)
+
+    def _listed_schema(self) -> Schema:
+        tables = []
+        for listed in self._connector.list_tables():
+            columns = [
+                Column(name=name, type="", kind=Kind.OTHER) for name in self._connector.list_columns(listed)
+            ]
+            table = Table(name=listed.rpartition(".")[2], columns=tuple(columns))
+            tables.append(replace(table, namespace=listed.split(".")[-2]) if "." in listed else table)
+        return Schema(tables=tuple(tables), dialect=self.dialect)

@@ -1,0 +1,16 @@
+- sql: SELECT c.id, i.id FROM client c LEFT JOIN invoice i ON i.client_id = c.id WHERE i.total > 50
+  expect: warn
+  at: i.total > 50
+- sql: SELECT c.id, l.id FROM client c LEFT JOIN invoice i ON i.client_id = c.id JOIN line l ON l.invoice_id = i.id
+  expect: warn
+- sql: SELECT 1 FROM a RIGHT JOIN b ON a.k = b.k WHERE a.v IN (1, 2)
+  given: nothing
+  expect: warn
+- sql: SELECT c.id FROM client c LEFT JOIN invoice i ON i.client_id = c.id WHERE i.id IS NULL
+  expect: nothing
+- sql: SELECT c.id FROM client c LEFT JOIN invoice i ON i.client_id = c.id WHERE i.total > 50 OR i.id IS NULL
+  expect: nothing
+- sql: SELECT c.id FROM client c LEFT JOIN invoice i ON i.client_id = c.id WHERE COALESCE(i.total, 0) < 50
+  expect: nothing
+- sql: SELECT c.id FROM client c LEFT JOIN invoice i ON i.client_id = c.id AND i.total > 50
+  expect: nothing

@@ -1,0 +1,36 @@
+- sql: SELECT id FROM invoice ORDER BY total LIMIT 1
+  question: The invoice with the highest total
+  expect: error
+  at: total
+- sql: SELECT id FROM invoice ORDER BY total
+  question: Invoices by descending total
+  expect: error
+- sql: SELECT id FROM invoice LIMIT 1
+  question: Which is the largest invoice?
+  expect: error
+- sql: SELECT SUM(total) FROM invoice
+  question: What is the average total?
+  expect: error
+- sql: SELECT DISTINCT c.id FROM client c JOIN invoice i ON i.client_id = c.id WHERE i.state IN ('settled', 'unsettled')
+  question: Clients with both settled and unsettled invoices
+  expect: error
+- sql: SELECT COUNT(*) FROM invoice GROUP BY client_id
+  question: How many clients were billed?
+  expect: error
+- sql: SELECT COUNT(*) FROM invoice GROUP BY client_id
+  question: How many invoices has each client?
+  expect: nothing
+- sql: SELECT id FROM invoice ORDER BY total DESC LIMIT 1
+  question: The invoice with the highest total
+  expect: nothing
+- sql: SELECT id FROM invoice ORDER BY issued_at DESC LIMIT 1
+  question: The most recent invoice of at least 5
+  expect: nothing
+- sql: SELECT name FROM t ORDER BY rank LIMIT 1
+  question: The team with the highest rank
+  given: nothing
+  expect: nothing
+- sql: SELECT avg_speed FROM t
+  question: What is the average speed?
+  given: nothing
+  expect: nothing

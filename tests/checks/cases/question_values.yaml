@@ -1,0 +1,34 @@
+- sql: SELECT COUNT(*) FROM invoice
+  question: How many invoices are 'void'?
+  expect: error
+- sql: SELECT COUNT(*) FROM client
+  question: How many clients are in Oslo?
+  expect: error
+  says: a value of client.city
+- sql: SELECT COUNT(*) FROM client WHERE city = 'Rome'
+  question: How many clients are in Oslo?
+  expect: error
+- sql: SELECT SUM(total) FROM invoice
+  question: The total of settled invoices
+  expect: error
+- sql: SELECT COUNT(*) FROM invoice WHERE state = 'void'
+  question: How many invoices were settled?
+  expect: error
+- sql: SELECT COUNT(*) FROM client WHERE tier = 'gold'
+  question: How many premium clients are in Oslo?
+  expect: error
+- sql: SELECT state, COUNT(*) FROM invoice GROUP BY state
+  question: How many invoices were settled, and how many not?
+  expect: nothing
+- sql: SELECT COUNT(*) FROM client
+  question: "A basic question: how many clients?"
+  expect: nothing
+- sql: SELECT SUM(i.total) FROM invoice i JOIN client c ON c.id = i.client_id WHERE c.id = 2
+  question: What did Ben owe?
+  expect: nothing
+- sql: SELECT id FROM part WHERE fragile = 'Y'
+  question: Parts marked "handle with care"
+  expect: nothing
+- sql: SELECT name FROM client WHERE city = 'Oslo'
+  question: What's each Oslo client's name?
+  expect: nothing
