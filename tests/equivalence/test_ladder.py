@@ -9,7 +9,8 @@ from sqlverdict.equivalence.search import hunt
 from tests.equivalence.search.library import differ, replay
 
 FERRIES = """
-CREATE TABLE line (id INTEGER PRIMARY KEY, name VARCHAR(30), contact VARCHAR(40), founded INTEGER, is_night INTEGER);
+CREATE TABLE line (id INTEGER PRIMARY KEY, name VARCHAR(30), contact VARCHAR(40), founded INTEGER,
+    is_night INTEGER);
 INSERT INTO line VALUES
   (1, 'Northsound', 'desk@northsound.test', 1961, 0), (2, 'Kittiwake', 'hello@kittiwake.test', 1987, 1),
   (3, 'Skerry Link', 'info@skerry.test', 2003, 0), (4, 'Tern Express', 'mail@tern.test', 1994, 1),
@@ -193,7 +194,8 @@ def test_a_difference_that_depends_on_the_day_is_no_witness():
 
 
 def test_a_query_that_never_ends_on_generated_rows_does_not_hang(db):
-    endless = """WITH RECURSIVE n(i) AS (SELECT MIN(id) FROM trip UNION ALL SELECT i + 1 FROM n WHERE i <> 1 OR i IS NULL)
+    endless = """WITH RECURSIVE n(i) AS (
+        SELECT MIN(id) FROM trip UNION ALL SELECT i + 1 FROM n WHERE i <> 1 OR i IS NULL)
         SELECT COUNT(*) FROM n"""
     assert grade(endless, "SELECT 1", db=db).outcome == "pass"
 

@@ -6,7 +6,8 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable, Sequence
 from decimal import Decimal
-from itertools import compress
+from itertools import compress, filterfalse, repeat
+from operator import ne
 from typing import Any
 
 from sqlverdict.compare.cells import NUMBERS, Cells, Column, Tolerance, as_float
@@ -16,6 +17,7 @@ Unpaired = tuple[list[int], list[int]]
 """Positions of the expected rows that are missing, and of the actual rows that are extra."""
 
 _MAX_PAIRING_STEPS = 5_000_000
+_MANY_ROWS = 20_000
 _Point = tuple[tuple[Any, ...], int]
 
 
@@ -24,16 +26,24 @@ def equal_bags(first: Iterable[Hashable], second: Iterable[Hashable]) -> bool:
     return dict.__eq__(Counter(first), Counter(second)) is True
 
 
-def unpaired(expected: Sequence[Column], actual: Sequence[Column], tolerance: Tolerance) -> Unpaired:
-    """Pair as many rows as can be. Both sides have the same columns, at least one."""
+def unpaired(
+    expected: Sequence[Column], actual: Sequence[Column], tolerance: Tolerance, *, roughly: bool = False
+) -> Unpaired:
+    """Pair as many rows as can be. Both sides have the same columns, at least one.
+
+    `roughly` is for results that are known to differ: where very many rows do, a few more may be listed.
+    """
     loose = [i for i, pair in enumerate(zip(expected, actual, strict=True)) if _is_loose(*pair, tolerance)]
     left, right = [column.cells for column in expected], [column.cells for column in actual]
+    is_flat = not any(tuple in column.types for column in (*expected, *actual))
+    if loose and is_flat and (by_key := _unpaired_by_key(left, right, loose, tolerance)) is not None:
+        return by_key
     left_keys, right_keys = list(left), list(right)
     for i in loose:
         left_keys[i] = tolerance.rounded(_as_floats_if_allowed(expected[i], actual[i]))
         right_keys[i] = tolerance.rounded(_as_floats_if_allowed(actual[i], expected[i]))
     missing, extra = _unequal(list(zip(*left_keys, strict=True)), list(zip(*right_keys, strict=True)))
-    if not (loose and missing and extra):
+    if not (loose and missing and extra) or (roughly and min(len(missing), len(extra)) > _MANY_ROWS):
         return missing, extra
 
     pairing = _Pairing(left, right, loose, tolerance)
@@ -45,6 +55,29 @@ def unpaired(expected: Sequence[Column], actual: Sequence[Column], tolerance: To
         if len(still_missing) < len(missing):
             return still_missing, sorted({*extra}.difference(right_rows).union(still_extra))
     return missing, extra
+
+
+def _unpaired_by_key(
+    left: list[Cells], right: list[Cells], loose: list[int], tolerance: Tolerance
+) -> Unpaired | None:
+    """Where the strict columns tell all rows apart, each row has one possible partner. Otherwise None."""
+    strict = [i for i in range(len(left)) if i not in loose]
+    if not strict or len(set(zip(*(left[i][:500] for i in strict), strict=True))) < len(left[0][:500]):
+        return None
+    rows = dict(zip(zip(*(left[i] for i in strict), strict=True), range(len(left[0])), strict=True))
+    partners = list(map(rows.get, zip(*(right[i] for i in strict), strict=True), repeat(-1)))
+    unmatched, paired = partners.count(-1), set(partners) - {-1}
+    if len(rows) < len(left[0]) or len(paired) < len(partners) - unmatched or not rows:
+        return None
+    extra = {row for row, partner in enumerate(partners) if partner < 0} if unmatched else set()
+    for i in loose:
+        wanted = list(map(left[i].__getitem__, partners))
+        for row in compress(range(len(partners)), map(ne, wanted, right[i])):
+            a, b = wanted[row], right[i][row]
+            if not (type(a) in NUMBERS and type(b) in NUMBERS and tolerance.close(a, b)):
+                extra.add(row)
+    paired.difference_update(map(partners.__getitem__, extra))
+    return list(filterfalse(paired.__contains__, range(len(rows)))), sorted(extra)
 
 
 def _is_loose(first: Column, second: Column, tolerance: Tolerance) -> bool:

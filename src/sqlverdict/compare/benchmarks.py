@@ -11,7 +11,7 @@ from sqlglot.tokens import TokenType
 from sqlverdict.compare.cells import hashable_rows
 from sqlverdict.compare.diff import ResultDiff, side_by_side
 from sqlverdict.compare.options import CompareOptions
-from sqlverdict.compare.rule import Rule
+from sqlverdict.compare.rule import Memo, Rule
 from sqlverdict.compare.ties import Ranking
 from sqlverdict.engines import Result, Row
 from sqlverdict.errors import QueryError
@@ -59,7 +59,7 @@ class SpiderRule(_BenchmarkRule):
     def requires_order(self, reference: Query) -> bool:
         return "order by" in reference.text.lower()
 
-    def same(self, expected: Result, actual: Result, ordered: bool) -> bool:
+    def same(self, expected: Result, actual: Result, ordered: bool, memo: Memo | None = None) -> bool:
         if len(expected.rows) != len(actual.rows):
             return False
         if not expected.rows:
@@ -69,7 +69,9 @@ class SpiderRule(_BenchmarkRule):
             expected.rows, actual.rows, ordered
         )
 
-    def explain(self, expected: Result, actual: Result, ranking: Ranking | None = None) -> ResultDiff:
+    def explain(
+        self, expected: Result, actual: Result, ranking: Ranking | None = None, memo: Memo | None = None
+    ) -> ResultDiff:
         if super().same(expected, actual, ordered=True):
             return side_by_side(
                 expected, actual, "equal numbers of different types, which Spider's script rejects"
@@ -88,13 +90,15 @@ class BirdRule(_BenchmarkRule):
     def requires_order(self, reference: Query) -> bool:
         return False
 
-    def same(self, expected: Result, actual: Result, ordered: bool) -> bool:
+    def same(self, expected: Result, actual: Result, ordered: bool, memo: Memo | None = None) -> bool:
         try:
             return set(expected.rows) == set(actual.rows)
         except TypeError:  # lists and structs, which BIRD's SQLite never returns
             return set(hashable_rows(expected.rows)) == set(hashable_rows(actual.rows))
 
-    def explain(self, expected: Result, actual: Result, ranking: Ranking | None = None) -> ResultDiff:
+    def explain(
+        self, expected: Result, actual: Result, ranking: Ranking | None = None, memo: Memo | None = None
+    ) -> ResultDiff:
         return super().explain(_without_repeats(expected), _without_repeats(actual))
 
 

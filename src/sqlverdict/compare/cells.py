@@ -52,6 +52,8 @@ class Tolerance:
         return _EXACT_STEP % number.as_integer_ratio()[1] != 0
 
     def close(self, a: Any, b: Any) -> bool:
+        if type(a) is float is type(b):
+            return math.isclose(a, b, rel_tol=self.relative, abs_tol=self.absolute)
         if a == b:
             return True
         if not (self.is_inexact(a) or self.is_inexact(b)):

@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from sqlverdict.compare.bags import unpaired
+from sqlverdict.compare.bags import Unpaired, unpaired
 from sqlverdict.compare.cells import NUMBERS, Column, Tolerance, as_float
 from sqlverdict.errors import ComparisonLimitError
 
-_MAX_TRIES = 20_000
+_FEW_ROWS = 1_000
+_MAX_TRIES = 4_000
 _MAX_CELLS_TRIED = 200_000_000
 
 
@@ -62,39 +64,50 @@ class ColumnMatcher:
         ranks: tuple[Sequence[int], Sequence[int]] | None = None,
     ) -> None:
         """With `ranks`, a row only pairs with one of its own rank."""
-        self._expected, self._actual, self._tolerance = expected, actual, tolerance
+        self.expected, self.actual, self._tolerance = expected, actual, tolerance
+        self._unpaired: dict[frozenset[tuple[int, int]], Unpaired] = {}
         self._ranks = [[Column(list(side), frozenset({int}))] for side in ranks] if ranks else [[], []]
         self._tries = self._cells_tried = 0
 
     def holds(self, mapping: dict[int, int]) -> bool:
         """Do the rows agree in these expected columns, each read from the given actual one?"""
         self._tries += 1
-        self._cells_tried += len(mapping) * len(self._actual[0].cells)
+        self._cells_tried += len(mapping) * len(self.actual[0].cells)
         if self._tries > _MAX_TRIES or self._cells_tried > _MAX_CELLS_TRIED:
             raise ComparisonLimitError("the columns are too alike to try every way of matching them")
-        expected = self._ranks[0] + [self._expected[i] for i in mapping]
-        actual = self._ranks[1] + [self._actual[j] for j in mapping.values()]
-        return not unpaired(expected, actual, self._tolerance)[1]
+        return not self.unpaired(mapping)[1]
 
+    def unpaired(self, mapping: dict[int, int], *, roughly: bool = False) -> Unpaired:
+        key = frozenset(mapping.items())
+        if key not in self._unpaired:
+            expected = self._ranks[0] + [self.expected[i] for i in mapping]
+            actual = self._ranks[1] + [self.actual[j] for j in mapping.values()]
+            self._unpaired = {key: unpaired(expected, actual, self._tolerance, roughly=roughly)}
+        return self._unpaired[key]
+
+    @cached_property
     def choices(self) -> list[list[int]]:
         """For each expected column, the actual ones that may be it, its own position first."""
-        positions = range(len(self._actual))
-        if len(self._expected[0].cells) != len(self._actual[0].cells):
-            choices = [list(positions) for _ in self._expected]
+        positions = range(len(self.actual))
+        if len(self.expected[0].cells) != len(self.actual[0].cells):
+            choices = [list(positions) for _ in self.expected]
         else:
-            summaries = [_Summary.of(column) for column in self._actual]
+            summaries = [_Summary.of(column) for column in self.actual]
             choices = [
                 [j for j in positions if summary.may_equal(summaries[j], self._tolerance)]
-                for summary in map(_Summary.of, self._expected)
+                for summary in map(_Summary.of, self.expected)
             ]
         return [sorted(options, key=lambda j: j != i) for i, options in enumerate(choices)]
 
     def find(self, keep_order: bool) -> dict[int, int] | None:
         """`keep_order` allows only the leading columns, as they stand."""
-        identity = {i: i for i in range(len(self._expected))}
-        if keep_order or len(self._actual) == 1:
-            return identity if self.holds(identity) else None
-        choices = self.choices()
+        identity = {i: i for i in range(len(self.expected))}
+        if keep_order or len(self.actual) == 1:
+            is_hopeless = len(self.actual[0].cells) > _FEW_ROWS and any(
+                i not in self.choices[i] for i in identity
+            )
+            return identity if not is_hopeless and self.holds(identity) else None
+        choices = self.choices
         if not all(choices):
             return None
         if all(options[0] == i for i, options in enumerate(choices)):
@@ -133,6 +146,6 @@ class ColumnMatcher:
         """The unused options. Of columns with the very same cells, one stands for all."""
         used, distinct = set(mapping.values()), list[int]()
         for j in options:
-            if j not in used and all(self._actual[j].cells != self._actual[k].cells for k in distinct):
+            if j not in used and all(self.actual[j].cells != self.actual[k].cells for k in distinct):
                 distinct.append(j)
         return distinct

@@ -90,9 +90,13 @@ def width_of(result: Result) -> int | None:
 class Explainer:
     """Explains two results that are already known to differ."""
 
-    def __init__(self, expected: Result, actual: Result, tolerance: Tolerance) -> None:
+    def __init__(
+        self, expected: Result, actual: Result, tolerance: Tolerance, matcher: ColumnMatcher | None = None
+    ) -> None:
+        """`matcher` is the one that found them to differ, with the work it has done."""
         self._expected, self._actual, self._tolerance = expected, actual, tolerance
-        self._left, self._right = comparable_columns(expected.rows, actual.rows)
+        self._matcher = matcher or ColumnMatcher(*comparable_columns(expected.rows, actual.rows), tolerance)
+        self._left, self._right = self._matcher.expected, self._matcher.actual
 
     def explain(self, *, by_position: bool, allow_extra: bool, ranking: Ranking | None = None) -> ResultDiff:
         expected, actual = self._expected, self._actual
@@ -101,22 +105,22 @@ class Explainer:
             return self._other_width(wanted, given)
         if not expected.rows or not actual.rows:
             return self._rows(list(range(len(expected.rows))), list(range(len(actual.rows))))
-        agreeing = self._agreeing_columns(by_position)
-        mapping = self._completed(agreeing, by_position)
-        right = [self._right[mapping[i]] for i in range(len(self._left))]
-        missing, extra = unpaired(self._left, right, self._tolerance)
+        mapping = self._likeliest_mapping(by_position)
+        missing, extra = self._matcher.unpaired(mapping, roughly=True)
         if not missing and not extra:
-            return self._order(right, ranking)
-        if by_position and len(self._agreeing_columns(False)) == len(self._left):
+            return self._order([self._right[mapping[i]] for i in range(len(self._left))], ranking)
+        if by_position and len(expected.rows) == len(actual.rows) and self._matcher.find(keep_order=False):
             return side_by_side(expected, actual, "the same columns in another order")
         diff = self._rows(missing, extra)
-        if len(expected.rows) == len(actual.rows) and (agreeing or len(expected.rows) == 1):
-            return self._columns(diff, agreeing, mapping, missing[0], extra)
+        if len(expected.rows) == len(actual.rows):
+            agreeing = self._agreeing_columns(mapping, missing, extra)
+            if len(agreeing) < len(mapping) and (agreeing or len(expected.rows) == 1):
+                return self._columns(diff, agreeing, mapping, missing[0], extra)
         return diff
 
     def _other_width(self, wanted: int, given: int) -> ResultDiff:
         summary = f"{counted(given, 'column')} where the reference has {wanted}"
-        agreeing = self._agreeing_columns(by_position=False)
+        agreeing = self._alike_columns()
         lacking: list[str] = []
         if len(agreeing) == min(wanted, given):
             lacking = [_name(self._expected, i) for i in range(wanted) if i not in agreeing]
@@ -124,25 +128,38 @@ class Explainer:
             summary += f": {'it lacks' if lacking else 'it adds'} {', '.join(lacking or surplus)}"
         return replace(side_by_side(self._expected, self._actual, summary), differing_columns=tuple(lacking))
 
-    def _agreeing_columns(self, by_position: bool) -> dict[int, int]:
-        """A mapping, grown column by column, under which the rows agree."""
+    def _alike_columns(self) -> dict[int, int]:
+        """The columns that seem to hold the same values, each taken alone."""
         mapping: dict[int, int] = {}
-        if not self._left or len(self._expected.rows) != len(self._actual.rows):
-            return mapping
-        matcher = ColumnMatcher(self._left, self._right, self._tolerance)
-        for i, options in enumerate(matcher.choices()):
-            free = [j for j in options if j not in mapping.values() and (j == i or not by_position)]
-            for j in free[:3]:
-                if matcher.holds(mapping | {i: j}):
-                    mapping[i] = j
-                    break
+        if self._left and len(self._expected.rows) == len(self._actual.rows):
+            for i, options in enumerate(self._matcher.choices):
+                if free := [j for j in options if j not in mapping.values()]:
+                    mapping[i] = free[0]
         return mapping
 
-    def _completed(self, agreeing: dict[int, int], by_position: bool) -> dict[int, int]:
-        """Give each other column its likeliest counterpart: by shared values, then name, then position."""
+    def _agreeing_columns(
+        self, mapping: dict[int, int], missing: list[int], extra: list[int]
+    ) -> dict[int, int]:
+        """As many columns as can be kept with the unpaired rows still agreeing in them."""
+        matcher = self._matcher
+        if len(missing) < len(self._expected.rows):
+            sides = (self._left, missing), (self._right, extra)
+            left, right = ([Column.of([c.cells[row] for row in rows]) for c in side] for side, rows in sides)
+            matcher = ColumnMatcher(left, right, self._tolerance)
+        alike = {i: j for i, j in sorted(mapping.items()) if j in matcher.choices[i]}
+        if len(alike) < len(mapping) and (not alike or matcher.holds(alike)):
+            return alike
+        agreeing: dict[int, int] = {}
+        for i, j in alike.items():
+            if matcher.holds(agreeing | {i: j}):
+                agreeing[i] = j
+        return agreeing
+
+    def _likeliest_mapping(self, by_position: bool) -> dict[int, int]:
+        """Give each column its counterpart: by equal values, then shared ones, then name, then position."""
         if by_position or len(self._right) == 1:
             return {i: i for i in range(len(self._left))}
-        mapping = dict(agreeing)
+        mapping = self._alike_columns()
         samples = [set(column.cells[:200]) for column in self._right]
 
         def likeness(i: int, j: int) -> tuple[bool, bool, int]:
@@ -178,8 +195,16 @@ class Explainer:
         self, diff: ResultDiff, agreeing: dict[int, int], mapping: dict[int, int], row: int, extra: list[int]
     ) -> ResultDiff:
         wrong = [i for i in sorted(mapping) if i not in agreeing]
+        key = [self._left[i].cells[row] for i in agreeing]
+        cells = [self._right[j].cells for j in agreeing.values()]
+        likely = [j for j in extra if cells[0][j] == key[0]] if cells else []
         counterpart = next(
-            (j for j in extra[:1000] if all(self._agree(i, row, agreeing[i], j) for i in agreeing)), None
+            (
+                j
+                for j in (*likely[:1000], *extra[:100])
+                if all(self._agree(i, row, agreeing[i], j) for i in agreeing)
+            ),
+            None,
         )
         names = tuple(_name(self._expected, i) for i in wrong)
         summary = f"column {names[0]} differs" if len(wrong) == 1 else f"columns {', '.join(names)} differ"

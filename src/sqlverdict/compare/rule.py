@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from sqlverdict.compare.bags import equal_bags
@@ -15,6 +16,13 @@ from sqlverdict.engines import Result, Row
 from sqlverdict.sql.query import Query
 
 _DEFAULTS = CompareOptions()
+
+
+@dataclass(slots=True)
+class Memo:
+    """Carries the work of `same` over to `explain`, for the same two results."""
+
+    matcher: ColumnMatcher | None = None
 
 
 class Rule:
@@ -41,7 +49,7 @@ class Rule:
     def requires_order(self, reference: Query) -> bool:
         return reference.is_sorted
 
-    def same(self, expected: Result, actual: Result, ordered: bool) -> bool:
+    def same(self, expected: Result, actual: Result, ordered: bool, memo: Memo | None = None) -> bool:
         """Equal as they stand, with no allowance for ties."""
         if len(expected.rows) != len(actual.rows) or not self.widths_fit(expected, actual):
             return False
@@ -50,7 +58,7 @@ class Rule:
         if not ordered and _is_shuffled_copy(expected.rows, actual.rows):
             return True
         places = range(len(actual.rows))
-        return self._maps(expected.rows, actual.rows, (places, places) if ordered else None)
+        return self._maps(expected.rows, actual.rows, (places, places) if ordered else None, memo)
 
     def same_but_for_noise(self, expected: Result, actual: Result, ordered: bool) -> bool:
         """What a witness must refute. The last digits of a float are no evidence, under any rule."""
@@ -62,8 +70,10 @@ class Rule:
             return False
         return not actual.rows or self._maps(ranking.rows, actual.rows, (ranking.row_ranks, ranking.places))
 
-    def explain(self, expected: Result, actual: Result, ranking: Ranking | None = None) -> ResultDiff:
-        return Explainer(expected, actual, self.tolerance).explain(
+    def explain(
+        self, expected: Result, actual: Result, ranking: Ranking | None = None, memo: Memo | None = None
+    ) -> ResultDiff:
+        return Explainer(expected, actual, self.tolerance, memo.matcher if memo else None).explain(
             by_position=self.options.strict_column_order,
             allow_extra=self.options.allow_extra_columns,
             ranking=ranking,
@@ -75,8 +85,16 @@ class Rule:
             return True
         return given >= wanted if self.options.allow_extra_columns else given == wanted
 
-    def _maps(self, expected: list[Row], actual: list[Row], ranks: Any) -> bool:
+    def _maps(
+        self,
+        expected: list[Row],
+        actual: list[Row],
+        ranks: tuple[Sequence[int], Sequence[int]] | None,
+        memo: Memo | None = None,
+    ) -> bool:
         matcher = ColumnMatcher(*comparable_columns(expected, actual), self.tolerance, ranks)
+        if memo is not None and ranks is None:
+            memo.matcher = matcher
         return matcher.find(keep_order=self.options.strict_column_order) is not None
 
 

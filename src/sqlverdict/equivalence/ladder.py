@@ -12,6 +12,7 @@ from sqlverdict.equivalence.search.arena import Arena, CannotSearchError, Party
 from sqlverdict.equivalence.search.hunt import Findings, hunt
 from sqlverdict.facts.profile import Profile
 from sqlverdict.schema import Schema
+from sqlverdict.sql.resolve import resolve
 from sqlverdict.workers.phase import enter_phase
 
 _SECONDS_TO_PREPARE = 60.0
@@ -47,8 +48,11 @@ def climb(
     try:
         arena = Arena(reference, candidate, schema, profile, data_is_silent=data_is_silent)
     except CannotSearchError as error:
-        # A stand-in that cannot run a query shows nothing against it.
-        is_open = not have_run and not error.is_its_fault
+        # A stand-in that cannot run a query shows nothing against it, as long as its names resolve.
+        names = (resolve(party.query, schema) for party in (reference, candidate))
+        is_open = (
+            not have_run and not error.is_its_fault and all(found and not found.unresolved for found in names)
+        )
         proof = _proof(reference, candidate, schema, profile, rule) if is_open else None
         return Climb(proof) if proof else Climb(obstacle=error)
     with closing(arena):

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from sqlverdict.compare.diff import ResultDiff, side_by_side
 from sqlverdict.compare.display import counted
-from sqlverdict.compare.rules import Rule
+from sqlverdict.compare.rule import Memo, Rule
 from sqlverdict.compare.ties import Ranking
 from sqlverdict.engines import Engine, Result
 from sqlverdict.equivalence.tie_probe import TieProbe
@@ -57,20 +57,19 @@ class Observer:
             )
             return Observation(side_by_side(expected, actual, summary))
         enter_phase("compare", limits.timeout_seconds)
-        if rule.same(
-            expected, actual, ordered=False if len(actual.rows) < 2 else rule.requires_order(self._reference)
-        ):
+        memo = Memo()
+        if rule.same(expected, actual, len(actual.rows) > 1 and rule.requires_order(self._reference), memo):
             return Observation()
         if rule.is_benchmark:
             return Observation(rule.explain(expected, actual))
         try:
-            return self._look_again(candidate, actual)
+            return self._look_again(candidate, actual, memo)
         except QueryError as error:
             raise CannotTellError(
                 f"the results differ, but a second look at the reference failed: {error}"
             ) from None
 
-    def _look_again(self, candidate: Query, actual: Result) -> Observation:
+    def _look_again(self, candidate: Query, actual: Result, memo: Memo) -> Observation:
         """The results differ as they stand. Ties, the clock or chance may be why."""
         reference, expected, rule = self._reference, self.expected, self._rule
         if reference.volatility.clock_reads and candidate.volatility.clock_reads:
@@ -94,7 +93,7 @@ class Observer:
                 continue
             if rule.same(result, actual, variant.is_sorted) or self._fits(variant, result, actual)[0]:
                 return Observation(assumptions=(CHOICE_AMONG_TIES,))
-        diff = rule.explain(expected, actual, ranking)
+        diff = rule.explain(expected, actual, ranking, memo)
         if reference.volatility.is_random and len(expected.rows) == len(actual.rows):
             raise CannotTellError("the results differ, but the reference's answer depends on chance")
         return Observation(diff)

@@ -2,9 +2,11 @@
 
 from itertools import pairwise
 
+from sqlglot.parser import Parser
 from sqlglot.tokens import Token, TokenType
 
 _ARTICLES = frozenset({"THE", "YOUR", "THESE", "THOSE"})
+_NOUNS = frozenset({TokenType.VAR, *Parser.TYPE_TOKENS})
 _VALUES_WITHOUT_BRACKETS = frozenset(
     {"USER", "SESSION_USER", "SYSTEM_USER", "SYSDATE", "CURRENT_SCHEMA", "CURRENT_ROLE", "CURRENT_CATALOG"}
 )
@@ -17,7 +19,7 @@ def is_prose(tokens: list[Token], words: list[str], dialect: str) -> bool:
     if len(words) < 2 or words[-1] == ".":
         return True
     if not _ARTICLES.isdisjoint(words) and any(
-        word in _ARTICLES and following.token_type is TokenType.VAR
+        word in _ARTICLES and following.token_type in _NOUNS
         for word, following in zip(words, tokens[1:], strict=False)
     ):
         return True

@@ -34,7 +34,7 @@ _FUNCTIONS_WITH_EFFECTS = re.compile(
     | lo_(?:import|export|creat|create|unlink|put|from_bytea|open) | lowrite
     | query_to_xml\w* | cursor_to_xml\w* | ts_stat | ts_rewrite | txid_current
     | pg_(?:(?:try_)?advisory|read|ls|stat_reset|file|logical|replication|create|drop|copy)\w*
-    | pg_(?:backup|wal_replay)\w*
+    | pg_(?:backup|wal_replay|log_backend)\w* | add_grammar_extension | \w+_external_resource
     | pg_(?:terminate_backend|cancel_backend|reload_conf|rotate_logfile|switch_wal|promote|notify|stat_file)
     | pg_(?:start_backup|stop_backup|current_xact_id|import_system_collations|stat_statements_reset)
     | (?:force_)?checkpoint | (?:enable|disable)_(?:logging|profiling) | truncate_duckdb_logs | write_log
@@ -70,8 +70,10 @@ def check_read_only(text: str, tokens: list[Token], words: list[str], dialect: s
             if len(in_with_list) > 1:
                 in_with_list.pop()
         elif word == ".":
-            # PostgreSQL calls f(x) when it reads (x).f.
-            if before == ")" and i + 1 < len(words) and _FUNCTIONS_WITH_EFFECTS.fullmatch(tokens[i + 1].text):
+            # PostgreSQL calls f(x) when it reads x.f.
+            name = tokens[i + 1].text if i + 1 < len(words) else ""
+            may_call = before == ")" or (before != "PG_CATALOG" and "_" in name and dialect == "postgres")
+            if may_call and _FUNCTIONS_WITH_EFFECTS.fullmatch(name):
                 raise refuse(i + 1, f"{tokens[i + 1].text}() does more than read tables")
         elif word == ";" or (word == "->>" and dialect == "snowflake"):
             raise refuse(i, "it holds more than one statement", Rejection.SEVERAL_STATEMENTS)

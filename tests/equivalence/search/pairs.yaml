@@ -1,4 +1,4 @@
-# Pairs over library.py's schema. `rows` is the fewest that can separate them, in the tables that they read.
+# Pairs over library.py's schema. `rows` is the most that a witness may have, in the tables that they read.
 # A pair with no `rows` is equivalent. `only` names the engines that run it; by default all three do.
 - name: inclusive threshold
   reference: SELECT title FROM book WHERE pages > 300
@@ -191,6 +191,12 @@
 - name: an arbitrary pick is no witness
   reference: SELECT name FROM member GROUP BY tier
   sql: SELECT name FROM (SELECT * FROM member ORDER BY name DESC) GROUP BY tier
+  only: [sqlite]
+- name: two scalar subqueries that each pick a row
+  reference: SELECT (SELECT days FROM loan WHERE fine = 1) > (SELECT days FROM loan WHERE fine = 2)
+  sql: >-
+    SELECT (SELECT days FROM (SELECT * FROM loan ORDER BY days) WHERE fine = 1)
+    > (SELECT days FROM (SELECT * FROM loan ORDER BY days DESC) WHERE fine = 2)
   only: [sqlite]
 - name: a tie in a subquery is no witness
   reference: SELECT title FROM book WHERE id = (SELECT book_id FROM loan ORDER BY days LIMIT 1)

@@ -50,7 +50,8 @@ FACTS = {
     "CHECK across columns": (
         EVERYWHERE,
         """CREATE TABLE stay (id INT PRIMARY KEY, first_day INT NOT NULL, last_day INT NOT NULL,
-            kind TEXT NOT NULL CHECK (kind IN ('room', 'tent')), guests INT NOT NULL CHECK (guests BETWEEN 200 AND 203),
+            kind TEXT NOT NULL CHECK (kind IN ('room', 'tent')),
+                guests INT NOT NULL CHECK (guests BETWEEN 200 AND 203),
             CHECK (last_day > first_day + 30))""",
         (
             "SELECT id FROM stay WHERE kind <> 'room' AND last_day > first_day",
@@ -60,9 +61,11 @@ FACTS = {
     ),
     "constraints of a parent that is not read": (
         EVERYWHERE,
-        """CREATE TABLE region (code VARCHAR(2) PRIMARY KEY CHECK (LENGTH(code) = 2), name TEXT NOT NULL UNIQUE,
+        """CREATE TABLE region (code VARCHAR(2) PRIMARY KEY CHECK (LENGTH(code) = 2),
+            name TEXT NOT NULL UNIQUE,
             founded DATE NOT NULL, rate DECIMAL(3, 2) NOT NULL);
-        CREATE TABLE shop (id INT PRIMARY KEY, region VARCHAR(2) NOT NULL REFERENCES region (code), staff INT)""",
+        CREATE TABLE shop (id INT PRIMARY KEY, region VARCHAR(2) NOT NULL REFERENCES region (code),
+            staff INT)""",
         ("SELECT id FROM shop WHERE LENGTH(region) = 2", "SELECT id FROM shop"),
         (
             "SELECT COUNT(DISTINCT region) FROM shop WHERE staff = 3",
@@ -71,7 +74,8 @@ FACTS = {
     ),
     "enum": (
         ("duckdb", "postgres"),
-        "CREATE TYPE mood AS ENUM ('low', 'fair', 'high'); CREATE TABLE t (id INT PRIMARY KEY, m mood NOT NULL)",
+        """CREATE TYPE mood AS ENUM ('low', 'fair', 'high');
+        CREATE TABLE t (id INT PRIMARY KEY, m mood NOT NULL)""",
         ("SELECT id FROM t WHERE m <> 'low'", "SELECT id FROM t WHERE m IN ('fair', 'high')"),
         ("SELECT id FROM t WHERE m <> 'low'", "SELECT id FROM t WHERE m = 'high'"),
     ),
@@ -104,7 +108,8 @@ FACTS = {
     "other types": (
         ("duckdb", "postgres"),
         """CREATE TABLE t (id UUID PRIMARY KEY, seen TIMESTAMPTZ NOT NULL, is_new BOOLEAN NOT NULL,
-            tags TEXT[] NOT NULL, doc JSON NOT NULL, span INTERVAL NOT NULL, raw BYTEA NOT NULL, opens TIME NOT NULL)""",
+            tags TEXT[] NOT NULL, doc JSON NOT NULL, span INTERVAL NOT NULL, raw BYTEA NOT NULL,
+                opens TIME NOT NULL)""",
         ("SELECT id FROM t WHERE is_new OR NOT is_new", "SELECT id FROM t"),
         (
             "SELECT id FROM t WHERE (doc ->> 'kind') = 'it''s' AND 'red' = ANY(tags) AND is_new",

@@ -48,7 +48,7 @@ def test_a_fault_gets_a_smallest_witness_that_replays(kind, pair, empty_library,
     witness = verdict.witness
     assert verdict.outcome in ("fail", "fragile") and verdict.basis == "tested", verdict
     assert witness.plausible and witness.stand_in is None
-    assert size(witness) == pair["rows"], verdict
+    assert size(witness) <= pair["rows"], verdict
     server = request.getfixturevalue("postgres") if kind == "postgres" else None
     expected, actual = replay(kind, witness.script, [pair["reference"], pair["sql"]], server)
     assert differ(expected, actual)

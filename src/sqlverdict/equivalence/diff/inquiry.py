@@ -21,7 +21,7 @@ from sqlverdict.equivalence.diff.structure import renames, structural_difference
 from sqlverdict.equivalence.ladder import Climb, climb
 from sqlverdict.equivalence.proof import Proof
 from sqlverdict.equivalence.prove import prove
-from sqlverdict.equivalence.search.arena import Arena, CannotSearchError, Party
+from sqlverdict.equivalence.search.arena import Party
 from sqlverdict.errors import QueryError, RejectedSqlError, Rejection
 from sqlverdict.facts.profile import Profile
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
@@ -163,7 +163,7 @@ class Inquiry:
             is_one_database = old.engine is new.engine
             return Climb(prove(new.query, old.query, None, self._rule) if is_one_database else None)
         parties = Party(old.query, old.engine), Party(new.query, new.engine)
-        found = climb(
+        return climb(
             *parties,
             schema,
             self._profile,
@@ -173,16 +173,6 @@ class Inquiry:
             have_run=seen.as_written,
             data_is_silent=not seen.agreeing_rows,
         )
-        if (
-            found.proof
-            and not seen.executed
-            and any(not s.resolved or s.resolved.unresolved for s in (old, new))
-        ):
-            try:  # a proof takes both queries to be valid
-                Arena(*parties, schema, None).close()
-            except CannotSearchError as error:
-                return Climb(obstacle=error)
-        return found
 
     def _structure(self) -> list[Difference]:
         old, new = self._old.resolved, self._new.resolved

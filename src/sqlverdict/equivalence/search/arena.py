@@ -105,7 +105,7 @@ class Arena:
         broken = self.layout.needs(database)
         for whole in completions(database, self.layout, self._whole, broken):
             own = whole[: len(database)]
-            if size_of(own) > size_of(database) and not judge.separates_always(own):
+            if size_of(own) > size_of(database) and not _still_separates(own, judge):
                 continue
             views = dict.fromkeys(view for reading in self.readings for view in reading.resolved.views)
             statements = script_statements(self._whole, whole, list(views))
@@ -239,7 +239,7 @@ class Arena:
     def _shown(self, database: Database) -> tuple[WitnessTable, ...]:
         tables = []
         for layout, rows in zip(self.layout.tables, database, strict=True):
-            if layout.table in self._used:
+            if layout.is_read:
                 shown = [
                     p for p in layout.domains if p in self._used[layout.table] or len(layout.domains) <= 6
                 ]
@@ -253,3 +253,11 @@ class Arena:
                     )
                 )
         return tuple(tables)
+
+
+def _still_separates(database: Database, judge: Judge) -> bool:
+    try:
+        finding = judge.examine(database)
+    except QueryError:
+        return False
+    return finding is not None and finding.separates and judge.separates_always(database)

@@ -121,7 +121,7 @@ class _Reader:
         place = _Place({}, own_slot=number)
         trees = (fragment(check, self._dialect) for check in table.checks)
         checks = [self._condition(tree, place) for tree in trees if tree]
-        return number, Slot(number, AllOf(tuple(checks)))
+        return number, Slot(number, AllOf(tuple(checks)) if checks else TRUE)
 
     def scope(self, scope: Scope, outer: dict[Source, int | _Instance]) -> _Instance:
         if scope in self._open or len(self.pattern.slots) >= _MAX_SLOTS or self._nodes > _MAX_NODES:

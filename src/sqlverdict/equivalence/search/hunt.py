@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice, repeat
 from random import Random
 
 from sqlverdict.compare.rules import Rule
@@ -18,9 +20,13 @@ from sqlverdict.workers.phase import enter_phase
 DATABASES = 300
 """The budget for one pair of queries."""
 _SHARE_THAT_MAY_BREAK_OBSERVED_FACTS = 0.25
+_DATABASES_TO_FIND_A_SMALLER_WITNESS = 80
+_SMALL_TABLE = 3
 _MAX_DEAD_ENDS = 10
 _MAX_RUNAWAYS = 3
-_SECONDS_FOR_A_DATABASE = 60.0
+_DATABASES_RUN_ALONE = 12
+_BATCH = 72
+_SECONDS_FOR_A_BATCH = 60.0
 
 
 @dataclass(slots=True)
@@ -75,35 +81,51 @@ class _Hunt:
         self._on_nothing = tuple(arena.results_on_nothing)
 
     def run(self) -> Findings:
-        arena, found = self._arena, self._found
-        arena.stock_pools()
-        generator, random = self._generator, Random(self._seed)
-        budget = DATABASES if self._layout.tables else 1
-        has_observed_facts = self._layout.domains.profile is not None
-        plausible = budget - int(budget * _SHARE_THAT_MAY_BREAK_OBSERVED_FACTS * has_observed_facts)
-        runaways = 0
-        for number in range(budget):
-            if number % 16 == 0:
-                enter_phase("search", _SECONDS_FOR_A_DATABASE)
-            if number == budget - 1:
-                database: Database | None = self._layout.empty()
-            elif number < plausible:
-                database = generator.database()
-            else:
-                database = generator.database(_Relaxed(found.needs, random.choice((0.5, 1.0)), random))
+        found = self._found
+        self._arena.stock_pools()
+        runaways, spare = 0, _DATABASES_TO_FIND_A_SMALLER_WITNESS
+        for database, is_worth_examining in self._screened():
             try:
-                if database is not None:
+                if is_worth_examining:
                     self._try(database)
+                else:
+                    found.databases += 1
             except QueryLimitError:
                 runaways += 1
             except QueryError:
                 continue
-            if found.witness or runaways > _MAX_RUNAWAYS:
+            spare -= found.witness is not None
+            is_small = found.witness is not None and _largest_table(found.witness) <= _SMALL_TABLE
+            if is_small or not spare or runaways > _MAX_RUNAWAYS:
                 break
         return found
 
+    def _screened(self) -> Iterator[tuple[Database, bool]]:
+        databases = self._databases()
+        yield from zip(islice(databases, _DATABASES_RUN_ALONE), repeat(True))
+        while batch := list(islice(databases, _BATCH if self._judge.screens else 1)):
+            yield from zip(batch, self._judge.screen(batch), strict=True)
+
+    def _databases(self) -> Iterator[Database]:
+        generator, random = self._generator, Random(self._seed)
+        budget = DATABASES - 1 if self._layout.tables else 0
+        has_observed_facts = self._layout.domains.profile is not None
+        plausible = budget - int(budget * _SHARE_THAT_MAY_BREAK_OBSERVED_FACTS * has_observed_facts)
+        for number in range(budget):
+            if number % 16 == 0:
+                enter_phase("search", _SECONDS_FOR_A_BATCH)
+            share = 0.0 if number < plausible else random.choice((0.5, 1.0))
+            database = generator.database(
+                _Relaxed(self._found.needs, share, random) if share else frozenset()
+            )
+            if database is not None:
+                yield database
+        yield self._layout.empty()
+
     def _try(self, database: Database) -> None:
         found = self._found
+        if found.witness and _largest_table(found.witness) <= max(map(len, database)):
+            return
         finding = self._judge.examine(database)
         found.databases += 1
         if finding is None:
@@ -139,7 +161,7 @@ class _Hunt:
         layout = self._layout
         if self._dead_ends >= _MAX_DEAD_ENDS and size_of(database) > 6:
             return None
-        if not layout.obeys_declared(database) or not judge.separates_always(database):
+        if not layout.obeys_declared(database) or not judge.separates_always(database, briefly=True):
             return None
         needs = {id(database): (database, finding.needs)}
         allowed = {*finding.needs, *layout.needs(database)}
@@ -165,15 +187,20 @@ class _Hunt:
             return True
 
         def always_separates(rows: Database) -> bool:
-            return still_separates(rows) and judge.separates_always(rows)
+            return still_separates(rows) and judge.separates_always(rows, briefly=size_of(rows) > 8)
 
         for holds in (still_separates, always_separates):
             small = plainer(shrink(database, layout, holds), layout, holds)
-            if holds is always_separates or small is database or judge.separates_always(small):
-                break
-        witness = self._arena.witness(small, judge, needs[id(small)][1])
-        self._dead_ends += witness is None
-        return witness
+            if judge.separates_always(small):
+                witness = self._arena.witness(small, judge, needs[id(small)][1])
+                self._dead_ends += witness is None
+                return witness
+        self._dead_ends += 1
+        return None
+
+
+def _largest_table(witness: Witness) -> int:
+    return max((len(table.rows) for table in witness.tables), default=0)
 
 
 def _leaves_order_to_chance(arena: Arena, rule: Rule) -> bool:

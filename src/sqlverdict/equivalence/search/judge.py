@@ -9,7 +9,7 @@ from sqlverdict.compare.rules import Rule
 from sqlverdict.compare.ties import Ranking
 from sqlverdict.engines import Result
 from sqlverdict.equivalence.search.layout import Database
-from sqlverdict.equivalence.search.row_orders import count_orders, every_order, some_orders
+from sqlverdict.equivalence.search.row_orders import RowOrders
 from sqlverdict.equivalence.search.sandbox import MAX_RESULT_ROWS, Sandbox
 from sqlverdict.equivalence.tie_probe import TieProbe
 from sqlverdict.errors import ComparisonLimitError, QueryError
@@ -20,7 +20,7 @@ NO_TIE_IN_THE_ORDER = "no rows tie in the candidate's sort keys"
 SOME_ROW_MATCHES = "some row matches (if none does, one query returns no rows and the other a row of NULL)"
 
 _MAX_ANSWERS = 60
-_FEW_ORDERS = 8
+_FEW_ORDERS = 6
 _MAX_ORDERS = 150
 
 
@@ -31,6 +31,8 @@ class Side:
     sandbox: Sandbox
     readings: list[Query]
     """One, or for a query that reads the clock, one for each of several instants."""
+
+    may_pick_a_row: bool = True
 
     @property
     def query(self) -> Query:
@@ -73,6 +75,8 @@ class Judge:
         self._sides, self._rule, self.trusts_row_order = (reference, candidate), rule, trusts_row_order
         self._sandboxes = list(dict.fromkeys(side.sandbox for side in self._sides))
         self._is_ordered = rule.requires_order(reference.query) and reference.query.is_sorted
+        self._failed_batches = 0
+        self._picks = not trusts_row_order and any(side.may_pick_a_row for side in self._sides)
         self._instants = max(len(side.readings) for side in self._sides)
 
     def run(self, database: Database, instant: int = 0) -> tuple[Result, Result]:
@@ -81,6 +85,29 @@ class Judge:
             sandbox.load(database)
         reference, candidate = (side.sandbox.run(_at(side, instant).sql) for side in self._sides)
         return reference, candidate
+
+    def screen(self, databases: list[Database]) -> list[bool]:
+        """Which databases are worth examining. Only a first look, at many in one query, where that pays."""
+        if self.screens:
+            try:
+                texts = [[side.query.sql for side in self._sides]]
+                if self._is_ordered:  # a batch loses the order, but not which rows come first
+                    texts += [[_first_rows(side.query, count) for side in self._sides] for count in (1, 2)]
+                differs = [self._differ_on_each(databases, *pair) for pair in texts]
+                return [any(flags) for flags in zip(*differs, strict=True)]
+            except QueryError:
+                self._failed_batches += 1
+        return [True] * len(databases)
+
+    @property
+    def screens(self) -> bool:
+        return self._failed_batches < 2 and any(sandbox.gains_from_batches for sandbox in self._sandboxes)
+
+    def _differ_on_each(self, databases: list[Database], *texts: str) -> list[bool]:
+        results = (
+            side.sandbox.run_on_each(sql, databases) for side, sql in zip(self._sides, texts, strict=True)
+        )
+        return [not self.same(expected, actual, False) for expected, actual in zip(*results, strict=True)]
 
     def examine(self, database: Database) -> Finding | None:
         """None if the results are the same. Raises QueryError if either query fails on these rows."""
@@ -99,24 +126,26 @@ class Judge:
         except (_UnclearError, QueryError):
             return Finding(reference, candidate, separates=False)
 
-    def separates_always(self, database: Database) -> bool:
-        """Under each order of the rows, each against each, and at each instant."""
+    def separates_always(self, database: Database, *, briefly: bool = False) -> bool:
+        """For rows that `examine` found to separate: do they in every order, and at every instant?"""
+        if self._instants == 1 and not self._picks:
+            return True
         try:
-            return all(self._separates_at(instant, database) for instant in range(self._instants))
+            return all(self._separates_at(instant, database, briefly) for instant in range(self._instants))
         except (_UnclearError, QueryError):
             return False
 
-    def _separates_at(self, instant: int, database: Database) -> bool:
-        orders = count_orders(database)
-        sample = every_order(database) if orders <= _FEW_ORDERS else some_orders(database)
-        expected, actual = self._answers_over([database] if self.trusts_row_order else sample, instant)
+    def _separates_at(self, instant: int, database: Database, briefly: bool) -> bool:
+        orders, limit = (
+            RowOrders(database, self._sandboxes[0].layout),
+            _FEW_ORDERS if briefly else _MAX_ORDERS,
+        )
+        expected, actual = self._answers_over(orders.up_to(limit) if self._picks else [database], instant)
         if self._may_agree(expected, actual):
             return False
-        if orders <= _FEW_ORDERS or not (self._varies(expected) or self._varies(actual)):
+        if briefly or orders.count <= limit or not (self._varies(expected) or self._varies(actual)):
             return True
         # Some value is the engine's arbitrary pick, and an order that was not tried may pick another.
-        if orders <= _MAX_ORDERS:
-            return not self._may_agree(*self._answers_over(every_order(database), instant))
         sizes = [{len(answer.result.rows) for answer in answers} for answers in (expected, actual)]
         return self._rule.counts_repeats and len(sizes[0]) == len(sizes[1]) == 1 and sizes[0] != sizes[1]
 
@@ -205,6 +234,14 @@ class Judge:
         if not fewer and len(more) == 1 and all(cell is None for cell in more[0]):
             needs.append(SOME_ROW_MATCHES)
         return tuple(needs)
+
+
+def _first_rows(query: Query, count: int) -> str:
+    block = query.outermost
+    if block is None or block.cut is None:
+        return f"{query.sql} LIMIT {count}"
+    is_shortened = block.cut.offset == 0 and (block.cut.count or 0) > count
+    return query.edited(block.with_first(count)) if is_shortened else query.sql
 
 
 def _at(side: Side, instant: int) -> Query:

@@ -19,20 +19,23 @@ Database = list[list[Record]]
 """The rows of each table, in the layout's order."""
 
 
+def folded(value: Any) -> Any:
+    """Values of a key are kept apart in this form, so that they differ under every collation."""
+    return value.rstrip().casefold() if type(value) is str else value
+
+
 @dataclass(frozen=True, slots=True)
 class Key:
     columns: tuple[int, ...]
     need: str | None = None
     """Set if the key was only observed: the assumption that a repeat would break."""
 
-    def of(self, record: Record) -> tuple[Any, ...] | None:
-        """Text is folded, so that rows differ under every collation."""
-        values = [record[column] for column in self.columns]
-        return (
-            None
-            if None in values
-            else tuple([v.rstrip().casefold() if type(v) is str else v for v in values])
-        )
+    def of(self, record: Record) -> Any:
+        """None if the key has a NULL, and so cannot repeat."""
+        if len(self.columns) == 1:
+            return folded(record[self.columns[0]])
+        values = [folded(record[column]) for column in self.columns]
+        return None if None in values else tuple(values)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +49,9 @@ class Link:
 
     def wanted(self, record: Record) -> tuple[Any, ...] | None:
         """The parent's key that this row needs, or None if it needs none."""
+        if len(self.columns) == 1:
+            value = record[self.columns[0]]
+            return None if value is None else (self.parent.domains[self.parent_columns[0]].fit(value),)
         values = [record[column] for column in self.columns]
         if None in values:
             return None
@@ -60,10 +66,13 @@ class Link:
 class TableLayout:
     table: Table
     index: int
+    is_read: bool
+    """False for a parent that is only there for a foreign key."""
     used: list[int] = field(default_factory=list)
     """The columns in the layout, generated ones included."""
     domains: dict[int, Domain] = field(default_factory=dict)
     """For each column that is given values."""
+    required: list[int] = field(default_factory=list)
     keys: list[Key] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     summed: set[int] = field(default_factory=set)
@@ -117,21 +126,23 @@ class Domains:
 
 
 class Layout:
-    def __init__(self, domains: Domains, used: dict[Table, set[int]], *, is_whole: bool) -> None:
-        """`used` gives the columns that the queries read.
+    def __init__(self, domains: Domains, read: dict[Table, set[int]], *, is_whole: bool) -> None:
+        """`read` gives the columns that the queries read.
 
         A whole layout adds all that a script needs: every required column, and every parent table.
         """
         self.domains, self._is_whole = domains, is_whole
-        self._used = {table: set(columns) for table, columns in used.items()}
+        self._used = {table: set(columns) for table, columns in read.items()}
         self._grow()
         self.tables = [
-            TableLayout(table, n, sorted(columns)) for n, (table, columns) in enumerate(self._used.items())
+            TableLayout(table, n, table in read, sorted(columns))
+            for n, (table, columns) in enumerate(self._used.items())
         ]
         self._by_table = {layout.table: layout for layout in self.tables}
         for layout in self.tables:
             stored = (p for p in layout.used if layout.table.columns[p].generated is None)
             layout.domains = {position: domains.of(layout.table, position) for position in stored}
+            layout.required = [p for p, domain in layout.domains.items() if not domain.allows_null]
             conditions = [
                 set(layout.used).issuperset(read) for read in self._read_by_conditions(layout.table)
             ]
@@ -141,7 +152,7 @@ class Layout:
         for layout in self.tables:
             self._add_links(layout)
         for layout in self.tables:
-            self._add_observed(layout, is_read=layout.table in used)
+            self._add_observed(layout)
 
     def __getitem__(self, table: Table) -> TableLayout:
         return self._by_table[table]
@@ -228,11 +239,11 @@ class Layout:
                 if need is None:  # SQL allows a foreign key to point only at unique columns
                     _add_key(self[parent], parent_columns)
 
-    def _add_observed(self, layout: TableLayout, *, is_read: bool) -> None:
+    def _add_observed(self, layout: TableLayout) -> None:
         profile = self.domains.profile.table(layout.table) if self.domains.profile else None
         if profile is None:
             return
-        if is_read and profile.rows:
+        if layout.is_read and profile.rows:
             layout.empty_need = f"{layout.table.name} is not empty"
         if profile.is_list_of_pairs:
             names = tuple(column.name for column in layout.table.columns)

@@ -105,7 +105,8 @@ def _choose(condition: Condition, wanted: bool, aim: Aim, random: Random) -> Non
     elif type(condition) is Slot:
         if wanted and condition.number not in aim.slots:
             aim.slots.append(condition.number)
-            _choose(condition.checks, True, aim, random)
+            if condition.checks is not TRUE:
+                _choose(condition.checks, True, aim, random)
     elif type(condition) is Exists:
         if wanted or random.random() > _CHANCE_TO_LEAVE_OUT:
             known = len(aim.wants)

@@ -43,6 +43,7 @@ class Variable:
 @dataclass(eq=False, slots=True)
 class Plan:
     slots: list[tuple[int, TableLayout]]
+    cells: dict[int, list[Cell]]
     variables: list[Variable]
     variable_of: dict[Cell, Variable]
     relations: list[tuple[Term, bool, list[Cell]]]
@@ -93,7 +94,8 @@ class Planner:
                     self._variables[key] = self._variable(cells, domains, wants)
                 variables.append(self._variables[key])
                 variable_of.update(dict.fromkeys(cells, variables[-1]))
-        return Plan(slots, variables, variable_of, relations)
+        cells_of_slots = {slot: [cell for cell in domains if cell.slot == slot] for slot, _ in slots}
+        return Plan(slots, cells_of_slots, variables, variable_of, relations)
 
     def _variable(
         self, cells: list[Cell], domains: dict[Cell, Domain], wants: tuple[tuple[Cell, int, bool], ...]

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlverdict.equivalence.search.domain import Domain
 from sqlverdict.equivalence.search.guide import constraint_pattern
-from sqlverdict.equivalence.search.layout import Database, Key, Layout, Link, Record, TableLayout
+from sqlverdict.equivalence.search.layout import Database, Key, Layout, Record, TableLayout, folded
 from sqlverdict.equivalence.search.plan import Plan, Planner, Variable
 from sqlverdict.equivalence.search.pools import offer_values
 from sqlverdict.equivalence.search.solve import aimed_values
@@ -46,23 +46,29 @@ class Thread:
 class RowMaker:
     def __init__(self, layout: Layout, random: Random) -> None:
         self.layout, self._random = layout, random
-        self.database: Database = layout.empty()
-        self.style = Style()
-        self._counts: dict[Domain, int] = {}
-        self._taken: dict[tuple[int, Key], set[tuple[Any, ...] | None]] = {}
         self._own_planners: dict[TableLayout, Planner] = {}
-        self._keys: dict[Domain, list[tuple[TableLayout, Key]]] = {}
-        self._links: dict[Domain, Link] = {}
-        for table in layout.tables:
-            for key in table.keys:
-                if len(key.columns) == 1:
-                    self._keys.setdefault(table.domains[key.columns[0]], []).append((table, key))
-            for link in table.links:
-                self._links.update(dict.fromkeys((table.domains[column] for column in link.columns), link))
+        self._links = {
+            table.domains[column]: (link.parent.index, parent_column)
+            for table in layout.tables
+            for link in table.links
+            for column, parent_column in zip(link.columns, link.parent_columns, strict=True)
+        }
+        self.start(Style())
 
     def start(self, style: Style) -> None:
-        self.database, self.style = self.layout.empty(), style
-        self._counts, self._taken = {}, {}
+        self.database: Database = self.layout.empty()
+        self.style = style
+        self._counts: dict[Domain, int] = {}
+        # The keys in force, each with the row that has each of its values.
+        self._keys: list[list[tuple[Key, dict[Any, Record]]]] = [
+            [(key, {}) for key in table.keys if self.holds(key.need)] for table in self.layout.tables
+        ]
+        self._taken = {
+            table.domains[key.columns[0]]: rows
+            for table, keys in zip(self.layout.tables, self._keys, strict=True)
+            for key, rows in keys
+            if len(key.columns) == 1
+        }
 
     def holds(self, need: str | None) -> bool:
         """Must this key or link be kept? One without a need is declared."""
@@ -72,7 +78,7 @@ class RowMaker:
         return objection is None or objection in self.style.relaxed
 
     def is_unique(self, domain: Domain) -> bool:
-        return any(self.holds(key.need) for _, key in self._keys.get(domain, ()))
+        return domain in self._taken
 
     def add(
         self,
@@ -84,21 +90,20 @@ class RowMaker:
     ) -> Thread:
         """Draw what the thread still lacks. Its rows are reused, and its values are kept."""
         values, fixed = thread.values, set()
-        for slot, table in plan.slots:
-            if (reused := thread.rows.get(slot)) is not None:
-                for position in table.domains:
-                    values[Cell(slot, position)] = reused[position]
+        for slot, reused in thread.rows.items():
+            for cell in plan.cells.get(slot, ()):
+                values[cell] = reused[cell[1]]
+        is_blank = not values
         for variable in plan.variables:
-            known = [cell for cell in variable.cells if cell in values] if values else None
-            if known:
+            cells = variable.cells
+            if not is_blank and (known := [cell for cell in cells if cell in values]):
                 fixed.add(variable)
-                value = values[known[0]]
+                if len(known) < len(cells):
+                    self.assign(variable, values[known[0]], thread)
+            elif len(cells) == 1:
+                values[cells[0]] = self._draw(variable, spread)
             else:
-                value = self._draw(variable, spread)
-            if len(variable.cells) == 1:
-                values[variable.cells[0]] = value
-            else:
-                self.assign(variable, value, thread)
+                self.assign(variable, self._draw(variable, spread), thread)
         for atom, wanted, cells in plan.relations:
             if truth(atom, values) is not wanted or (not self.style.is_tidy and self._random.random() < 0.3):
                 self._meet(
@@ -113,8 +118,8 @@ class RowMaker:
         for slot, table in plan.slots:
             if slot not in thread.rows:
                 row: Record = [None] * len(table.table.columns)
-                for position in table.domains:
-                    row[position] = values[slot, position]  # type: ignore[index]
+                for cell in plan.cells[slot]:
+                    row[cell[1]] = values[cell]
                 if kept := self.insert(table, row):
                     thread.rows[slot] = kept
         return thread
@@ -148,19 +153,17 @@ class RowMaker:
 
     def insert(self, table: TableLayout, row: Record) -> Record | None:
         """Returns the row, or the earlier one that has its key, or None if it cannot be stored."""
-        for position, domain in table.domains.items():
-            if row[position] is None and not domain.allows_null:
+        for position in table.required:
+            if row[position] is None:
                 return None
-        keys = [(key, key.of(row)) for key in table.keys]
-        for key, value in keys:
-            if (
-                value is not None
-                and value in self._taken.get((table.index, key), ())
-                and self.holds(key.need)
-            ):
-                return next((old for old in self.database[table.index] if key.of(old) == value), None)
-        for key, value in keys:
-            self._taken.setdefault((table.index, key), set()).add(value)
+        places = [
+            (rows, value) for key, rows in self._keys[table.index] if (value := key.of(row)) is not None
+        ]
+        for rows, value in places:
+            if value in rows:
+                return rows[value]
+        for rows, value in places:
+            rows[value] = row
         self.database[table.index].append(row)
         return row
 
@@ -209,39 +212,37 @@ class RowMaker:
         return domain.allows_null and self.permits(domain.null_need)
 
     def _draw(self, variable: Variable, spread: bool) -> Any:
-        style, random, lead = self.style, self._random.random, variable.domains[0]
+        style, random, lead, usual = self.style, self._random.random, variable.domains[0], variable.usual
         may_be_null = variable.admits_null and (lead.null_need is None or lead.null_need in style.relaxed)
         if may_be_null and random() < style.nulls:
             return None
-        unique = [d for d in variable.domains if d in self._keys and self.is_unique(d)]
-        if style.relaxed and variable.unusual and random() < 0.4:
+        if variable.unusual and style.relaxed and random() < 0.4:
             value = variable.unusual[int(random() * len(variable.unusual))]
             if self.permits(variable.objection(value)):
                 return value
+        unique = [domain for domain in variable.domains if domain in self._taken]
         if not variable.wants:
-            link = self._links.get(lead) if len(variable.cells) == 1 else None
-            if (
-                link is not None
-                and (style.is_tidy or random() < 0.65)
-                and (parents := self.database[link.parent.index])
-            ):
-                parent = parents[0 if style.is_tidy and not unique else int(random() * len(parents))]
-                position = link.parent_columns[link.columns.index(variable.cells[0].column)]
-                value = lead.fit(parent[position])
-                if value is not None and self._is_free(unique, value):
-                    return value
-            if style.is_tidy or spread or not variable.usual or random() < (0.6 if unique else 0.2):
+            if lead in self._links and len(variable.cells) == 1 and (style.is_tidy or random() < 0.65):
+                table, position = self._links[lead]
+                if parents := self.database[table]:
+                    parent = parents[0 if style.is_tidy and not unique else int(random() * len(parents))]
+                    value = lead.fit(parent[position])
+                    if value is not None and self._is_free(unique, value):
+                        return value
+            if style.is_tidy or spread or not usual or random() < (0.6 if unique else 0.2):
                 return self._unused(variable, unique)
-        elif not variable.usual:
+        elif not usual:
             return None if may_be_null else self._unused(variable, unique)
         if not unique and random() < style.echoes and (rows := self.database[self.layout[lead.table].index]):
             value = rows[int(random() * len(rows))][variable.cells[0].column]
-            if value is not None and (not variable.wants or value in variable.usual):
+            if value is not None and (not variable.wants or value in usual):
                 return value
-        for _ in range(3):
-            value = variable.usual[int(random() * len(variable.usual))]
-            if not spread and self._is_free(unique, value):
+        value = usual[int(random() * len(usual))]
+        if not spread:
+            if not unique or self._is_free(unique, value):
                 return value
+            if variable.wants and (free := [each for each in usual if self._is_free(unique, each)]):
+                return free[int(random() * len(free))]
         return self._unused(variable, unique, value)
 
     def _unused(self, variable: Variable, unique: list[Domain], fallback: Any = None) -> Any:
@@ -256,7 +257,7 @@ class RowMaker:
             is_fit = value is not None and (
                 not variable.wants or (variable.meets(value) and not variable.objection(value))
             )
-            if is_fit and self._is_free(unique, value):
+            if is_fit and (not unique or self._is_free(unique, value)):
                 return value
         return self._fresh(lead) if fallback is None else fallback
 
@@ -268,9 +269,7 @@ class RowMaker:
         return domain.fresh(count)
 
     def _is_free(self, unique: list[Domain], value: Any) -> bool:
-        for domain in unique:
-            fitted = domain.fit(value)
-            folded = (fitted.rstrip().casefold() if type(fitted) is str else fitted,)
-            if any(folded in self._taken.get((table.index, key), ()) for table, key in self._keys[domain]):
+        for domain in unique:  # noqa: SIM110  (a generator would cost a tenth of the search)
+            if folded(domain.fit(value)) in self._taken[domain]:
                 return False
         return True

@@ -25,6 +25,8 @@ _MAX_VALUE_BYTES = 1_000_000
 class Sandbox(ABC):
     """Its tables are the layout's, in its own dialect. They have no keys, so rows keep the order given."""
 
+    gains_from_batches = False
+
     def __init__(self, layout: Layout, tables: list[Table], dialect: str) -> None:
         self.layout, self.tables, self.dialect = layout, tables, dialect
         self._violations: list[str] | None = None
@@ -41,6 +43,14 @@ class Sandbox(ABC):
 
     @abstractmethod
     def name_of(self, index: int) -> str: ...
+
+    def run_on_each(self, sql: str, databases: list[Database]) -> list[Result]:
+        """The query's rows on each database, in no order."""
+        results = []
+        for database in databases:
+            self.load(database)
+            results.append(self.run(sql))
+        return results
 
     def close(self) -> None:  # noqa: B027
         """Release what the sandbox holds."""

@@ -11,13 +11,15 @@ from sqlverdict.equivalence.search.layout import Database, Layout, Record
 from sqlverdict.equivalence.search.literals import as_text
 from sqlverdict.equivalence.search.sandbox import Sandbox
 from sqlverdict.errors import QueryError
-from sqlverdict.schema import Column, Table
+from sqlverdict.schema import Column, Kind, Table
 from sqlverdict.sql.dialects import quote_name
 from sqlverdict.sql.query import Query
 from sqlverdict.sql.scopes import Resolved, Scope, SourceColumn
 from sqlverdict.sql.tokens import Edit
 
 _PREFIX = "sqlverdict_"
+_NUMBER = f"{_PREFIX}database"
+_NUMBER_COLUMN = Column(name=_NUMBER, type="INTEGER", kind=Kind.INTEGER)
 
 
 class ShadowSandbox(Sandbox):
@@ -26,6 +28,7 @@ class ShadowSandbox(Sandbox):
     ) -> None:
         super().__init__(layout, tables, dialect)
         self._run = run
+        self.gains_from_batches = dialect == "duckdb"  # planning a query takes it far longer than running one
         self._names = {table: self.name_of(index) for index, table in enumerate(tables)}
         self._views: list[str] = []
         self._clauses = ""
@@ -64,30 +67,64 @@ class ShadowSandbox(Sandbox):
         self._clauses = ", ".join(shadows + self._views)
 
     def run(self, sql: str) -> Result:
-        if not self._clauses:
-            return self._run(sql)
+        return self._run(self._with(self._clauses, sql))
+
+    def run_on_each(self, sql: str, databases: list[Database]) -> list[Result]:
+        """One statement for all: the query is joined laterally to the databases' numbers."""
+        if not self.gains_from_batches:
+            return super().run_on_each(sql, databases)
+        clauses = []
+        for index, layout in enumerate(self.layout.tables):
+            rows = [[*row, number] for number, database in enumerate(databases) for row in database[index]]
+            columns = ", ".join(quote_name(layout.table.columns[p].name, self.dialect) for p in layout.used)
+            clauses.append(
+                f"{self.name_of(index)} AS NOT MATERIALIZED (SELECT {columns} FROM "
+                f"({self._rows(index, rows, is_numbered=True)}) WHERE {_NUMBER} = {_PREFIX}numbers.n)"
+            )
+        inner = self._with(", ".join(clauses + self._views), sql)
+        found = self._run(f"SELECT * FROM range({len(databases)}) AS {_PREFIX}numbers (n), LATERAL ({inner})")
+        results = [Result(found.columns[1:], []) for _ in databases]
+        for row in found.rows:
+            results[row[0]].rows.append(row[1:])
+        return results
+
+    def _with(self, clauses: str, sql: str) -> str:
+        if not clauses:
+            return sql
         if sql[:4].upper() != "WITH":
-            return self._run(f"WITH {self._clauses} {sql}")
+            return f"WITH {clauses} {sql}"
         query = Query(sql, self.dialect)
         opening = query.tokens[1 if query.words[1] == "RECURSIVE" else 0].end + 1
-        return self._run(query.edited([(opening, opening, f" {self._clauses}, ")]))
+        return query.edited([(opening, opening, f" {clauses}, ")])
 
     def _shadow(self, index: int, rows: list[Record]) -> str:
+        # Otherwise PostgreSQL folds a single row into the query, and fails on branches that would not run.
+        materialized = "MATERIALIZED " * (self.dialect == "postgres")
+        return f"{self.name_of(index)} AS {materialized}({self._rows(index, rows)})"
+
+    def _rows(self, index: int, rows: list[Record], *, is_numbered: bool = False) -> str:
+        """With `is_numbered`, each row ends in the number of its database."""
         table, layout = self.tables[index], self.layout.tables[index]
-        stored = list(layout.domains)
-        values = [", ".join([as_text(row[position], self.dialect) for position in stored]) for row in rows]
-        listed = "), (".join(values) or ", ".join(["NULL"] * len(stored))
-        typed = ", ".join(self._typed(f"c{position}", table.columns[position]) for position in stored)
-        select = f"SELECT {typed} FROM (VALUES ({listed})) AS v ({', '.join(f'c{p}' for p in stored)})"
-        if self.dialect not in ("duckdb", "postgres"):
+        stored, columns = list(layout.domains), [*table.columns, _NUMBER_COLUMN]
+        used = [*layout.used, *[len(table.columns)] * is_numbered]
+        stored += used[len(layout.used) :]
+        if self.dialect in ("duckdb", "postgres"):
+            values = [
+                ", ".join([as_text(row[position], self.dialect) for position in stored]) for row in rows
+            ]
+            listed = "), (".join(values) or ", ".join(["NULL"] * len(stored))
+            typed = ", ".join(self._typed(f"c{position}", columns[position]) for position in stored)
+            select = f"SELECT {typed} FROM (VALUES ({listed})) AS v ({', '.join(f'c{p}' for p in stored)})"
+        else:
             select = self._portable_rows(table, stored, rows)
         select += "" if rows else " WHERE 1 = 0"
-        if len(stored) < len(layout.used):
-            columns = (table.columns[position] for position in layout.used)
-            computed = (self._typed(c.generated or quote_name(c.name, self.dialect), c) for c in columns)
-            select = f"SELECT {', '.join(computed)} FROM ({select}) AS {quote_name(table.name, self.dialect)}"
-        # Otherwise PostgreSQL folds a single row into the query, and fails on branches that would not run.
-        return f"{self.name_of(index)} AS {'MATERIALIZED ' * (self.dialect == 'postgres')}({select})"
+        if len(stored) == len(used):
+            return select
+        computed = (
+            self._typed(c.generated or quote_name(c.name, self.dialect), c)
+            for c in map(columns.__getitem__, used)
+        )
+        return f"SELECT {', '.join(computed)} FROM ({select}) AS {quote_name(table.name, self.dialect)}"
 
     def _portable_rows(self, table: Table, stored: list[int], rows: list[Record]) -> str:
         """Dialects disagree on VALUES, and on which types a CAST takes."""

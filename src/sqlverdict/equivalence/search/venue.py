@@ -8,6 +8,7 @@ from functools import cache
 from sqlverdict.engines import Engine, Result
 from sqlverdict.equivalence.search.judge import Side
 from sqlverdict.equivalence.search.layout import Layout
+from sqlverdict.equivalence.search.picks import may_pick_a_row
 from sqlverdict.equivalence.search.reading import INSTANTS, resolve_or_list
 from sqlverdict.equivalence.search.sandbox import MAX_RESULT_ROWS, Sandbox, SQLiteSandbox
 from sqlverdict.equivalence.search.shadow import ShadowSandbox
@@ -68,7 +69,7 @@ class Venue:
             if resolved.unknown_tables:
                 raise QueryError(f"no such table: {resolved.unknown_tables[0].name}")
             prepared.append(sandbox.prepare(spoken, resolved))
-        return Side(sandbox, prepared)
+        return Side(sandbox, prepared, may_pick_a_row(spoken, resolved))
 
     def _run(self, sql: str) -> Result:
         engine = self.engine or _empty_duckdb()
