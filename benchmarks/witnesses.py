@@ -23,7 +23,7 @@ import sqlglot
 from sqlverdict import EquivalenceReport, Schema, verify_equivalence
 from sqlverdict.compare.rules import rule_for
 from sqlverdict.equivalence.search.arena import Arena, CannotSearchError, Party
-from sqlverdict.equivalence.search.hunt import hunt
+from sqlverdict.equivalence.search.hunt import Hunt
 from sqlverdict.schema import load_schemas
 from sqlverdict.sql.query import Query
 
@@ -68,7 +68,7 @@ def search_refutes(pair, schema: Schema, seed):
     parties = (Party(Query(sql, "sqlite")) for sql in (pair.old_sql, pair.new_sql))
     try:
         with closing(Arena(*parties, schema, None)) as arena:
-            return hunt(arena, rule_for("bird"), seed=seed, must_be_plausible=False).witness is not None
+            return Hunt(arena, rule_for("bird"), seed=seed, must_be_plausible=False).run().witness is not None
     except CannotSearchError:
         return False
 

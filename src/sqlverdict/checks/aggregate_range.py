@@ -22,7 +22,7 @@ from sqlverdict.checks.support.columns import (
 from sqlverdict.checks.support.data import ask, quoted
 from sqlverdict.checks.support.measures import is_unit_rate
 from sqlverdict.checks.support.question import asked
-from sqlverdict.sql.scopes import Output, SourceColumn
+from sqlverdict.names.scopes import Output, SourceColumn
 
 NAME = "aggregate_range"
 

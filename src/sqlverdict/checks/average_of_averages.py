@@ -11,7 +11,7 @@ from sqlverdict.checks.support.aggregates import argument, is_aggregate
 from sqlverdict.checks.support.columns import bare, definition
 from sqlverdict.checks.support.probes import Draft
 from sqlverdict.checks.support.question import asked
-from sqlverdict.sql.scopes import Scope
+from sqlverdict.names.scopes import Scope
 
 NAME = "average_of_averages"
 

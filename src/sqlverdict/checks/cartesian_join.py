@@ -12,7 +12,7 @@ from sqlverdict.checks.support.conditions import conjuncts, joins_of, where_of
 from sqlverdict.checks.support.data import table_sample
 from sqlverdict.checks.support.grain import fixed_by, is_filtered
 from sqlverdict.checks.support.keys import declared_join
-from sqlverdict.sql.scopes import Scope, Source, SourceColumn
+from sqlverdict.names.scopes import Scope, Source, SourceColumn
 
 NAME = "cartesian_join"
 

@@ -15,10 +15,10 @@ from sqlverdict.checks.support.spans import exact_span, rough_span
 from sqlverdict.engines import Engine, Result, Row
 from sqlverdict.errors import DatabaseUnavailableError, QueryError, QueryLimitError, RejectedSqlError
 from sqlverdict.facts.profile import Profile
+from sqlverdict.names.resolve import resolve
+from sqlverdict.names.scopes import Resolved, Scope
 from sqlverdict.schema import Schema
 from sqlverdict.sql.query import Query
-from sqlverdict.sql.resolve import resolve
-from sqlverdict.sql.scopes import Resolved, Scope
 from sqlverdict.workers.phase import enter_phase
 
 if TYPE_CHECKING:

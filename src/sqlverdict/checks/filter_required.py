@@ -8,7 +8,7 @@ from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Severity
 from sqlverdict.checks.support.aggregates import is_aggregated
 from sqlverdict.checks.support.data import LARGE_ROWS, is_large
-from sqlverdict.sql.scopes import Scope, Source
+from sqlverdict.names.scopes import Scope, Source
 
 NAME = "filter_required"
 

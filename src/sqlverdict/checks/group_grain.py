@@ -13,7 +13,7 @@ from sqlverdict.checks.support.grain import fixed_by, is_fixed
 from sqlverdict.checks.support.probes import Draft
 from sqlverdict.checks.support.question import asked, singular
 from sqlverdict.compare.display import show_row
-from sqlverdict.sql.scopes import Scope
+from sqlverdict.names.scopes import Scope
 
 NAME = "group_grain"
 

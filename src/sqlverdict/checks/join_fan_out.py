@@ -24,7 +24,7 @@ from sqlverdict.checks.support.repeats import (
     tally,
 )
 from sqlverdict.compare.display import show_cell
-from sqlverdict.sql.scopes import Scope, Source
+from sqlverdict.names.scopes import Scope, Source
 
 NAME = "join_fan_out"
 

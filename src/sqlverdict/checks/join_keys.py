@@ -13,8 +13,8 @@ from sqlverdict.checks.support.data import any_row, is_large, quoted, sample
 from sqlverdict.checks.support.keys import declared_join, key_families, links_between
 from sqlverdict.checks.support.question import singular, squeezed
 from sqlverdict.facts.sampling import table_sql
+from sqlverdict.names.scopes import Source
 from sqlverdict.schema import Schema
-from sqlverdict.sql.scopes import Source
 
 NAME = "join_keys"
 
@@ -64,9 +64,12 @@ def _flag(context: Context, schema: Schema, match: _Match, *, is_off_keys: bool,
     elif is_off_keys:
         message += f" No foreign key joins {left.table.name} to {right.table.name} directly."
     key = declared_join(context, *sources) if links and sources and isinstance(node, exp.EQ) else None
+    # Two lists of countries may well have none in common.
+    is_same_name = squeezed(left.column.name) == squeezed(right.column.name)
+    may_be_disjoint = is_same_name and not is_off_keys and not _is_on_a_key(schema, match)
     return Flag(
         NAME,
-        Severity.ERROR,
+        Severity.WARN if may_be_disjoint else Severity.ERROR,
         message,
         {"columns": [str(left), str(right)]},
         location=context.locate(node),

@@ -17,7 +17,7 @@ from sqlverdict.checks.support.conditions import (
 from sqlverdict.checks.support.data import is_whole, sample
 from sqlverdict.checks.support.nulls import may_be_null, may_yield_null
 from sqlverdict.checks.support.probes import Draft
-from sqlverdict.sql.scopes import Scope
+from sqlverdict.names.scopes import Scope
 
 NAME = "null_semantics"
 

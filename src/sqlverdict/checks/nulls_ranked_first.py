@@ -10,7 +10,7 @@ from sqlverdict.checks.support.aggregates import row_limit, sort_keys
 from sqlverdict.checks.support.columns import Value, origin
 from sqlverdict.checks.support.nulls import may_be_null
 from sqlverdict.checks.support.probes import Draft
-from sqlverdict.sql.scopes import Scope
+from sqlverdict.names.scopes import Scope
 
 NAME = "nulls_ranked_first"
 

@@ -12,7 +12,7 @@ from sqlverdict.checks.support.conditions import where_of
 from sqlverdict.checks.support.grain import fixed_by
 from sqlverdict.checks.support.outer_joins import condition_that_undoes, has_unmatched_rows, join_column
 from sqlverdict.checks.support.probes import effect_of
-from sqlverdict.sql.scopes import Scope, Source
+from sqlverdict.names.scopes import Scope, Source
 
 NAME = "outer_join_count"
 

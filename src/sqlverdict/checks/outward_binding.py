@@ -9,7 +9,7 @@ from sqlverdict.checks.flag import Flag, Repair, Severity
 from sqlverdict.checks.support.aggregates import argument, is_aggregate
 from sqlverdict.checks.support.columns import origin, reference, source_column, source_name
 from sqlverdict.checks.support.keys import key_families
-from sqlverdict.sql.scopes import Scope, SourceColumn
+from sqlverdict.names.scopes import Scope, SourceColumn
 
 NAME = "outward_binding"
 

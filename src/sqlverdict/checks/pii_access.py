@@ -10,9 +10,9 @@ from functools import cache, partial
 
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Severity
+from sqlverdict.names.lineage import Route, trace
 from sqlverdict.policy.exposure import Exposure, exposures
 from sqlverdict.policy.governed import Rules, governed_columns, why_unanalysable
-from sqlverdict.sql.lineage import Route, trace
 
 NAME = "pii_access"
 _HOW = {Route.NAME: "", Route.STAR: " through a star", Route.ROW: " inside a whole row"}

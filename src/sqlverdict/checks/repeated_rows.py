@@ -14,7 +14,7 @@ from sqlverdict.checks.support.probes import Draft
 from sqlverdict.checks.support.question import asked, singular
 from sqlverdict.checks.support.repeats import Sighting, find_repetition, identity_in, sight, tally
 from sqlverdict.compare.display import show_row
-from sqlverdict.sql.scopes import Scope
+from sqlverdict.names.scopes import Scope
 
 NAME = "repeated_rows"
 

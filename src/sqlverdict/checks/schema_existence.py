@@ -10,9 +10,9 @@ from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Repair, Severity
 from sqlverdict.checks.support.columns import source_name
 from sqlverdict.checks.support.question import squeezed
+from sqlverdict.names.scopes import Scope, Source
 from sqlverdict.schema import Schema
 from sqlverdict.sql.dialects import quote_name
-from sqlverdict.sql.scopes import Scope, Source
 
 NAME = "schema_existence"
 

@@ -10,7 +10,7 @@ from sqlverdict.checks.support.aggregates import aggregates_of, group_keys, is_a
 from sqlverdict.checks.support.columns import Value, is_same, source_column
 from sqlverdict.checks.support.grain import fixed_by, is_filtered
 from sqlverdict.checks.support.probes import Draft
-from sqlverdict.sql.scopes import Scope, SourceColumn
+from sqlverdict.names.scopes import Scope, SourceColumn
 
 NAME = "ungrouped_column"
 

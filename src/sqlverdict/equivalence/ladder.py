@@ -9,13 +9,14 @@ from sqlverdict.compare.rules import Rule
 from sqlverdict.equivalence.proof import Proof
 from sqlverdict.equivalence.prove import prove
 from sqlverdict.equivalence.search.arena import Arena, CannotSearchError, Party
-from sqlverdict.equivalence.search.hunt import Findings, hunt
+from sqlverdict.equivalence.search.hunt import Findings, Hunt
 from sqlverdict.facts.profile import Profile
+from sqlverdict.names.resolve import resolve
 from sqlverdict.schema import Schema
-from sqlverdict.sql.resolve import resolve
 from sqlverdict.workers.phase import enter_phase
 
 _SECONDS_TO_PREPARE = 60.0
+_FIRST_DATABASES = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,14 +57,26 @@ def climb(
         proof = _proof(reference, candidate, schema, profile, rule) if is_open else None
         return Climb(proof) if proof else Climb(obstacle=error)
     with closing(arena):
-        if not have_run and (proof := _proof(reference, candidate, schema, profile, rule)):
+        party = arena.volatile_party()
+        hunt = (
+            Hunt(arena, rule, seed=seed, must_be_plausible=must_be_plausible)
+            if search and party is None
+            else None
+        )
+        # With the arena already built, the first few databases cost less than a proof that fails.
+        findings = hunt.run(at_most=_FIRST_DATABASES) if hunt and not have_run else Findings()
+        if (
+            not have_run
+            and not findings.witness
+            and (proof := _proof(reference, candidate, schema, profile, rule))
+        ):
             return Climb(proof)
-        if (party := arena.volatile_party()) is not None:
+        if party is not None:
             reason = "its answer depends on chance, or on a clock that cannot be stopped"
             return Climb(obstacle=CannotSearchError(reason, party, is_its_fault=False))
-        if not search:
+        if hunt is None:
             return Climb()
-        findings = hunt(arena, rule, seed=seed, must_be_plausible=must_be_plausible)
+        findings = hunt.run()
         broken = profile.broken_constraints([table.table for table in arena.layout.tables]) if profile else []
     return Climb(
         findings=findings, notes=tuple(f"A declared key that this data breaks: {fact}." for fact in broken)

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from sqlglot import exp
 
 from sqlverdict.errors import InputError
+from sqlverdict.names.binding import spelling
+from sqlverdict.names.resolve import resolve
 from sqlverdict.schema import Schema, Table
-from sqlverdict.sql.binding import spelling
 from sqlverdict.sql.query import Query
-from sqlverdict.sql.resolve import resolve
 
 _CATALOGS = frozenset({"information_schema", "pg_catalog"})
 

@@ -7,13 +7,13 @@ from functools import partial
 from sqlverdict.checks.flag import Severity
 from sqlverdict.errors import InputError, QueryError, RejectedSqlError, Rejection
 from sqlverdict.files.columns import plain_name
+from sqlverdict.names.lineage import Origin, trace
+from sqlverdict.names.resolve import resolve
 from sqlverdict.policy import Policy
 from sqlverdict.policy.exposure import exposures
 from sqlverdict.policy.governed import Rules, governed_columns, table_name, why_unanalysable
 from sqlverdict.schema import Column, Kind, Schema, Table
-from sqlverdict.sql.lineage import Origin, trace
 from sqlverdict.sql.query import Query
-from sqlverdict.sql.resolve import resolve
 from sqlverdict.verification.verify import verify
 
 DEFAULT_PII_COLUMNS = tuple(

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
+from sqlverdict.names.lineage import Route, Traced
+from sqlverdict.names.scopes import Source
 from sqlverdict.policy.governed import table_name
-from sqlverdict.sql.lineage import Route, Traced
-from sqlverdict.sql.scopes import Source
 
 
 class Exposure(NamedTuple):

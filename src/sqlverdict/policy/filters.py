@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
+from sqlverdict.names.scopes import Resolved, Scope, Source, SourceColumn
 from sqlverdict.policy.governed import Rules, governed_columns
 from sqlverdict.policy.holding import Holding
 from sqlverdict.policy.narrowing import Columns
 from sqlverdict.policy.passing import Place, Places, passes_rows_through
-from sqlverdict.sql.scopes import Resolved, Scope, Source, SourceColumn
 
 
 class Unfiltered(NamedTuple):

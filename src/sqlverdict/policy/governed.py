@@ -6,12 +6,12 @@ from contextlib import suppress
 from sqlglot import exp
 
 from sqlverdict.errors import QueryError
+from sqlverdict.names.lineage import reads_a_table
+from sqlverdict.names.resolve import resolve
+from sqlverdict.names.scopes import Resolved, Source
 from sqlverdict.policy.rules import name_parts
 from sqlverdict.schema import Schema
-from sqlverdict.sql.lineage import reads_a_table
 from sqlverdict.sql.query import Query
-from sqlverdict.sql.resolve import resolve
-from sqlverdict.sql.scopes import Resolved, Source
 from sqlverdict.sql.tokens import tokenize
 
 Rules = Mapping[str, list[str]]

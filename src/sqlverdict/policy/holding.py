@@ -9,10 +9,10 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
+from sqlverdict.names.scopes import Resolved, Scope, Source, SourceColumn
 from sqlverdict.policy.narrowing import Columns, Narrowing
 from sqlverdict.policy.passing import Place, Places, behind, group_keys, is_one_group, pushed_down
 from sqlverdict.schema import Kind
-from sqlverdict.sql.scopes import Resolved, Scope, Source, SourceColumn
 
 _CALENDAR = re.compile(r"(?:dim_?|d_)?(?:dates?|calendar)(?:_?dim)?", re.IGNORECASE)
 _REJECT_NULL = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.In, exp.Between, exp.Like)

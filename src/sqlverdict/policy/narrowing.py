@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from sqlverdict.sql.scopes import QuotedText, Resolved, Scope, SourceColumn
+from sqlverdict.names.scopes import QuotedText, Resolved, Scope, SourceColumn
 
 Columns = frozenset[SourceColumn]
 

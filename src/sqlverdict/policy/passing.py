@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
+from sqlverdict.names.binding import matches, open_matches
+from sqlverdict.names.scopes import Scope, SourceColumn
 from sqlverdict.policy.narrowing import Columns, Narrowing
-from sqlverdict.sql.binding import matches, open_matches
-from sqlverdict.sql.scopes import Scope, SourceColumn
 
 _CUTS = ("limit", "offset", "sample", "match", "connect", "pivots")
 

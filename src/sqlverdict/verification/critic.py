@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 from sqlverdict.checks.flag import Flag, Severity
 from sqlverdict.errors import InputError, QueryError
+from sqlverdict.names.resolve import resolve
 from sqlverdict.schema import Schema
 from sqlverdict.sql.query import Query
-from sqlverdict.sql.resolve import resolve
 from sqlverdict.verification.critic_reply import CriticError, CriticVerdict, read_verdict
 from sqlverdict.verification.report import Report
 from sqlverdict.verification.schema_hint import schema_hint

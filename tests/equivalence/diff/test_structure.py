@@ -4,9 +4,9 @@ import pytest
 
 from sqlverdict import verify_equivalence
 from sqlverdict.equivalence.diff.structure import structural_differences
+from sqlverdict.names.resolve import resolve
 from sqlverdict.schema import read_ddl
 from sqlverdict.sql.query import Query
-from sqlverdict.sql.resolve import resolve
 
 DDL = """CREATE TABLE trip (id INTEGER PRIMARY KEY, km INTEGER, fare DOUBLE, city TEXT, day DATE,
     code TEXT NOT NULL, bus_id INTEGER); CREATE TABLE bus (id INTEGER PRIMARY KEY, seats INTEGER NOT NULL)"""

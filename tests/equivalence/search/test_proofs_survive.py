@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sqlverdict.compare.rules import rule_for
 from sqlverdict.equivalence.prove import prove
 from sqlverdict.equivalence.search.arena import Arena, CannotSearchError, Party
-from sqlverdict.equivalence.search.hunt import hunt
+from sqlverdict.equivalence.search.hunt import Hunt
 from sqlverdict.schema import read_ddl
 from sqlverdict.sql.query import Query
 from tests.equivalence.prove.pairs import DDL, random_pair
@@ -24,9 +24,8 @@ def proof_and_witness(seed, compare):
     except CannotSearchError:  # SQLite refuses one of them
         return None, None
     with closing(arena):
-        return prove(candidate, reference, SCHEMA, rule), hunt(
-            arena, rule, seed=0, must_be_plausible=False
-        ).witness
+        findings = Hunt(arena, rule, seed=0, must_be_plausible=False).run()
+        return prove(candidate, reference, SCHEMA, rule), findings.witness
 
 
 def test_no_proved_pair_has_a_witness():

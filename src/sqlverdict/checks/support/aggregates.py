@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.support.columns import Value, bare, number_value, parts
-from sqlverdict.sql.scopes import Scope, SourceColumn
+from sqlverdict.names.scopes import Scope, SourceColumn
 
 _CLAUSES = ("having", "order", "qualify")
 _SQLITE_AGGREGATES = ("total", "json_group_array", "json_group_object")

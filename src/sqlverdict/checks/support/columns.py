@@ -8,10 +8,10 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from sqlverdict.checks.context import Context
+from sqlverdict.names.scopes import Output, QuotedText, Source, SourceColumn
 from sqlverdict.schema import Column, Kind, Table
 from sqlverdict.schema.kinds import kind_of as kind_of_type
 from sqlverdict.sql.dialects import quote_name
-from sqlverdict.sql.scopes import Output, QuotedText, Source, SourceColumn
 
 Value = exp.Expr | SourceColumn
 

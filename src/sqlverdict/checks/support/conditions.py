@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.support.columns import bare, holder, parts, text_value
-from sqlverdict.sql.scopes import Scope
+from sqlverdict.names.scopes import Scope
 
 OPERATORS: dict[type[exp.Expr], str] = {
     exp.EQ: "=",

@@ -11,8 +11,8 @@ from sqlverdict.checks.context import Context
 from sqlverdict.checks.support.columns import Value, bare, definition, kind, name_words, origin, text_value
 from sqlverdict.checks.support.data import is_whole, sample
 from sqlverdict.facts.observed import DATE, TIMESTAMP
+from sqlverdict.names.scopes import SourceColumn
 from sqlverdict.schema import Kind
-from sqlverdict.sql.scopes import SourceColumn
 
 _DATE_MAKERS = (exp.Cast, exp.Date, exp.TsOrDsToDate, exp.DateStrToDate, exp.StrToDate)
 _TIMESTAMP_WORDS = frozenset({"at", "ts", "timestamp", "datetime", "time"})

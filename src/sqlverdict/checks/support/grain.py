@@ -11,7 +11,7 @@ from sqlverdict.checks.context import Context
 from sqlverdict.checks.support.aggregates import group_keys, is_aggregated, row_limit
 from sqlverdict.checks.support.columns import Value, bare, columns_in, origin, source_column
 from sqlverdict.checks.support.conditions import conjuncts, joins_of, where_of
-from sqlverdict.sql.scopes import Scope, Source, SourceColumn
+from sqlverdict.names.scopes import Scope, Source, SourceColumn
 
 Slot = tuple[Source, str]
 

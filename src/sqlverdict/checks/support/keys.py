@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.support.columns import Origin, reference
+from sqlverdict.names.scopes import Source
 from sqlverdict.schema import Schema, Table
-from sqlverdict.sql.scopes import Source
 
 
 def references(schema: Schema, child: Table) -> Iterator[list[tuple[Origin, Origin]]]:

@@ -7,7 +7,7 @@ from sqlglot import exp
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.support.columns import Value, bare, source_column
 from sqlverdict.checks.support.conditions import conjuncts, filters_of, never_null_under
-from sqlverdict.sql.scopes import Scope, SourceColumn
+from sqlverdict.names.scopes import Scope, SourceColumn
 
 _NULL_ONLY_FOR_NULL = (exp.Cast, exp.Lower, exp.Upper, exp.Trim, exp.Neg, exp.Abs, exp.Length)
 _OF_A_GROUP = (exp.Min, exp.Max, exp.Sum, exp.Avg)

@@ -9,7 +9,7 @@ from sqlverdict.checks.support.columns import source_column
 from sqlverdict.checks.support.conditions import conjuncts, never_null_under, where_of
 from sqlverdict.checks.support.grain import equalities
 from sqlverdict.checks.support.probes import Draft
-from sqlverdict.sql.scopes import Scope, Source, SourceColumn
+from sqlverdict.names.scopes import Scope, Source, SourceColumn
 
 
 def condition_that_undoes(context: Context, scope: Scope, source: Source) -> exp.Expr | None:

@@ -13,7 +13,7 @@ from sqlverdict.checks.support.columns import Value, reference
 from sqlverdict.checks.support.data import LARGE_ROWS, are_all_small, is_large
 from sqlverdict.compare.display import counted, show_row
 from sqlverdict.engines import Row
-from sqlverdict.sql.scopes import Scope, Source, SourceColumn
+from sqlverdict.names.scopes import Scope, Source, SourceColumn
 
 Node = TypeVar("Node", bound=exp.Expr)
 _ROW_CLAUSES = ("from_", "joins", "laterals", "where")

@@ -13,7 +13,7 @@ from sqlverdict.checks.support.columns import Value, columns_in, source_column, 
 from sqlverdict.checks.support.grain import Fixed, fixed_by, is_filtered, is_fixed, is_key, is_many_side
 from sqlverdict.checks.support.probes import Draft
 from sqlverdict.compare.display import show_row
-from sqlverdict.sql.scopes import Scope, Source, SourceColumn
+from sqlverdict.names.scopes import Scope, Source, SourceColumn
 
 _ROW_IDS = {"sqlite": "rowid", "duckdb": "rowid", "postgres": "ctid"}
 

@@ -10,7 +10,7 @@ from decimal import Decimal, InvalidOperation
 
 from sqlglot import exp
 
-from sqlverdict.sql.scopes import Output, QuotedText, Resolved, Scope, Source, SourceColumn
+from sqlverdict.names.scopes import Output, QuotedText, Resolved, Scope, Source, SourceColumn
 
 Value = exp.Expr | SourceColumn
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from sqlglot import exp
 
 from sqlverdict.equivalence.diff.keys import Value
+from sqlverdict.names.scopes import Output, QuotedText, Resolved, SourceColumn
 from sqlverdict.schema import Column, Kind
 from sqlverdict.schema.kinds import kind_of
-from sqlverdict.sql.scopes import Output, QuotedText, Resolved, SourceColumn
 
 _KEEP_THEIR_KIND = (exp.Neg, exp.Abs, exp.Sum, exp.Min, exp.Max, exp.Nullif, exp.Window, exp.Filter)
 _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.IntDiv, exp.Mod, exp.Coalesce)

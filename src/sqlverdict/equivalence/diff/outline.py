@@ -9,7 +9,7 @@ from sqlglot import ErrorLevel, exp
 
 from sqlverdict.equivalence.diff.keys import Keys, Numbering, Value, conjuncts, is_query
 from sqlverdict.equivalence.diff.report import DifferenceKind as Kind
-from sqlverdict.sql.scopes import Resolved, Scope, Source, SourceColumn
+from sqlverdict.names.scopes import Resolved, Scope, Source, SourceColumn
 
 _MAX_FRAGMENT = 120
 _ONE = exp.Literal.number(1)

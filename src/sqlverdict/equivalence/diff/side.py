@@ -12,10 +12,10 @@ from sqlverdict.equivalence.diff.structure import outlines_of
 from sqlverdict.equivalence.diff.traps import traps
 from sqlverdict.equivalence.search.stand_in import transpiled
 from sqlverdict.errors import QueryError
+from sqlverdict.names.resolve import resolve
+from sqlverdict.names.scopes import Resolved, SourceColumn
 from sqlverdict.schema import Kind, Schema
 from sqlverdict.sql.query import Query
-from sqlverdict.sql.resolve import resolve
-from sqlverdict.sql.scopes import Resolved, SourceColumn
 
 _ROW_MAKERS = (exp.GenerateSeries, exp.Unnest, exp.Explode)
 

@@ -12,7 +12,7 @@ from sqlverdict.equivalence.diff.report import Difference
 from sqlverdict.equivalence.diff.report import DifferenceKind as Kind
 from sqlverdict.equivalence.diff.report import DifferenceSeverity as Severity
 from sqlverdict.equivalence.diff.traps import traps
-from sqlverdict.sql.scopes import Resolved
+from sqlverdict.names.scopes import Resolved
 
 # Repeating one of these changes the rows. Repeating a filter does not.
 _COUNTED = (Kind.TABLE, Kind.SET_OPERATION)

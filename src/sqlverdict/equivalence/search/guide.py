@@ -25,9 +25,9 @@ from sqlverdict.equivalence.search.pattern import (
 )
 from sqlverdict.equivalence.search.terms import Call, Cell, Const, Term, cells_of, parts_of
 from sqlverdict.errors import QueryError
+from sqlverdict.names.scopes import Output, QuotedText, Resolved, Scope, Source, SourceColumn
 from sqlverdict.schema import Kind, Table
 from sqlverdict.sql.query import Query
-from sqlverdict.sql.scopes import Output, QuotedText, Resolved, Scope, Source, SourceColumn
 
 _MAX_SLOTS = 40
 _MAX_ATOMS = 400

@@ -58,13 +58,10 @@ class _Relaxed:
         return self.chosen[need]
 
 
-def hunt(arena: Arena, rule: Rule, *, seed: int, must_be_plausible: bool) -> Findings:
-    """With `must_be_plausible`, a witness that breaks an assumption is noted, and the search goes on."""
-    return _Hunt(arena, rule, seed, must_be_plausible).run()
-
-
-class _Hunt:
-    def __init__(self, arena: Arena, rule: Rule, seed: int, must_be_plausible: bool) -> None:
+class Hunt:
+    def __init__(self, arena: Arena, rule: Rule, *, seed: int, must_be_plausible: bool) -> None:
+        """With `must_be_plausible`, a witness that breaks an assumption is noted, and the search goes on."""
+        arena.stock_pools()
         self._arena, self._layout, self._seed, self._must_be_plausible = (
             arena,
             arena.layout,
@@ -79,12 +76,13 @@ class _Hunt:
         self._found = Findings()
         self._dead_ends = 0
         self._on_nothing = tuple(arena.results_on_nothing)
+        self._remaining = self._screened()
 
-    def run(self) -> Findings:
+    def run(self, at_most: int | None = None) -> Findings:
+        """Search on from where the last call stopped."""
         found = self._found
-        self._arena.stock_pools()
         runaways, spare = 0, _DATABASES_TO_FIND_A_SMALLER_WITNESS
-        for database, is_worth_examining in self._screened():
+        for database, is_worth_examining in islice(self._remaining, 0 if self._is_done() else at_most):
             try:
                 if is_worth_examining:
                     self._try(database)
@@ -95,10 +93,13 @@ class _Hunt:
             except QueryError:
                 continue
             spare -= found.witness is not None
-            is_small = found.witness is not None and _largest_table(found.witness) <= _SMALL_TABLE
-            if is_small or not spare or runaways > _MAX_RUNAWAYS:
+            if self._is_done() or not spare or runaways > _MAX_RUNAWAYS:
                 break
         return found
+
+    def _is_done(self) -> bool:
+        witness = self._found.witness
+        return witness is not None and _largest_table(witness) <= _SMALL_TABLE
 
     def _screened(self) -> Iterator[tuple[Database, bool]]:
         databases = self._databases()

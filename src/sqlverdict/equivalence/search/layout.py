@@ -121,8 +121,10 @@ class Domains:
                 yield key, parent
 
     def is_required(self, table: Table, position: int) -> bool:
-        domain = self.of(table, position)
-        return not domain.allows_null or domain.null_need is not None
+        column = table.columns[position]
+        if not column.nullable or column.name in table.primary_key:
+            return True
+        return self.profile is not None and self.of(table, position).null_need is not None
 
 
 class Layout:

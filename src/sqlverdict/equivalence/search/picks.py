@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from sqlglot import exp
 
+from sqlverdict.names.scopes import Resolved, Scope, SourceColumn
 from sqlverdict.sql.query import Query
-from sqlverdict.sql.scopes import Resolved, Scope, SourceColumn
 
 _BLIND_TO_ORDER = (exp.Count, exp.Sum, exp.Avg, exp.Min, exp.Max)
 _SCALAR_FUNCTIONS = frozenset({"julianday", "date", "datetime", "time", "strftime"})

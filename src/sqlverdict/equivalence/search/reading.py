@@ -11,10 +11,10 @@ from sqlverdict.equivalence.search.guide import literal_value, read_pattern
 from sqlverdict.equivalence.search.pattern import AllOf, Atom, Pattern, Sometimes
 from sqlverdict.equivalence.search.terms import Call, Cell, Const
 from sqlverdict.facts.sampling import table_sql
+from sqlverdict.names.resolve import resolve
+from sqlverdict.names.scopes import Resolved, SourceColumn
 from sqlverdict.schema import Schema, Table
 from sqlverdict.sql.query import Query
-from sqlverdict.sql.resolve import resolve
-from sqlverdict.sql.scopes import Resolved, SourceColumn
 
 # A witness must hold whenever it is replayed, so it has to hold at all of these, and now.
 INSTANTS = (

@@ -11,10 +11,10 @@ from typing import Any
 from sqlverdict.engines import Result
 from sqlverdict.equivalence.search.layout import Database, Layout, Record
 from sqlverdict.errors import QueryError, QueryLimitError
+from sqlverdict.names.scopes import Resolved
 from sqlverdict.schema import Table
 from sqlverdict.sql.dialects import quote_name
 from sqlverdict.sql.query import Query
-from sqlverdict.sql.scopes import Resolved
 
 MAX_RESULT_ROWS = 20_000
 _STEPS_PER_TICK = 10_000

@@ -11,10 +11,10 @@ from sqlverdict.equivalence.search.layout import Database, Layout, Record
 from sqlverdict.equivalence.search.literals import as_text
 from sqlverdict.equivalence.search.sandbox import Sandbox
 from sqlverdict.errors import QueryError
+from sqlverdict.names.scopes import Resolved, Scope, SourceColumn
 from sqlverdict.schema import Column, Kind, Table
 from sqlverdict.sql.dialects import quote_name
 from sqlverdict.sql.query import Query
-from sqlverdict.sql.scopes import Resolved, Scope, SourceColumn
 from sqlverdict.sql.tokens import Edit
 
 _PREFIX = "sqlverdict_"

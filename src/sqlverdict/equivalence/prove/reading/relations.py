@@ -34,11 +34,11 @@ from sqlverdict.equivalence.prove.terms import (
     free_fields,
     width,
 )
+from sqlverdict.names.resolve import resolve
+from sqlverdict.names.scopes import Output, QuotedText, Scope, SourceColumn
 from sqlverdict.schema import Schema, Table
 from sqlverdict.sql import scopes
 from sqlverdict.sql.query import Query
-from sqlverdict.sql.resolve import resolve
-from sqlverdict.sql.scopes import Output, QuotedText, Scope, SourceColumn
 
 _TAIL = ("with_", "order", "limit", "offset")
 _CLAUSES = ("expressions", "distinct", "from_", "joins", "where", "group", "having", *_TAIL)

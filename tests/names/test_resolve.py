@@ -1,10 +1,10 @@
 import pytest
 from sqlglot import exp
 
+from sqlverdict.names.resolve import resolve
+from sqlverdict.names.scopes import Output, QuotedText
 from sqlverdict.schema import read_ddl
 from sqlverdict.sql.query import Query
-from sqlverdict.sql.resolve import resolve
-from sqlverdict.sql.scopes import Output, QuotedText
 
 DDL = """
 CREATE TABLE team (id INTEGER, name TEXT);

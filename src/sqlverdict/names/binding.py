@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sqlglot import exp
 
-from sqlverdict.sql.scopes import Binding, Output, QuotedText, Resolved, Scope, Source, SourceColumn
+from sqlverdict.names.scopes import Binding, Output, QuotedText, Resolved, Scope, Source, SourceColumn
 
 _NO_ALIASES_IN_SELECT_LIST = frozenset({"sqlite", "postgres", "mysql", "tsql", "oracle", "bigquery", "trino"})
 _ROW_IDS = ("rowid", "oid", "_rowid_")

@@ -11,10 +11,10 @@ from functools import lru_cache
 from sqlglot import exp
 
 from sqlverdict.errors import QueryError
+from sqlverdict.names.binding import Binder, matches, open_matches, spelling
+from sqlverdict.names.scopes import Output, Resolved, Scope, Source, SourceColumn
 from sqlverdict.schema import Schema, Table
-from sqlverdict.sql.binding import Binder, matches, open_matches, spelling
 from sqlverdict.sql.query import Query
-from sqlverdict.sql.scopes import Output, Resolved, Scope, Source, SourceColumn
 
 _Ctes = dict[str, tuple[Scope, list[str]]]
 _QUERIES = (exp.Select, exp.SetOperation, exp.Subquery)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from sqlverdict.sql.scopes import Output, QuotedText, Resolved, Scope, Source, SourceColumn
+from sqlverdict.names.scopes import Output, QuotedText, Resolved, Scope, Source, SourceColumn
 
 _YIELD_NO_VALUE = (
     *(exp.Count, exp.CountIf, exp.ApproxDistinct, exp.Exists, exp.Is, exp.In, exp.Between),
