@@ -34,10 +34,10 @@ from sqlverdict.equivalence.prove.terms import (
     free_fields,
     width,
 )
+from sqlverdict.names import scopes
 from sqlverdict.names.resolve import resolve
 from sqlverdict.names.scopes import Output, QuotedText, Scope, SourceColumn
 from sqlverdict.schema import Schema, Table
-from sqlverdict.sql import scopes
 from sqlverdict.sql.query import Query
 
 _TAIL = ("with_", "order", "limit", "offset")
