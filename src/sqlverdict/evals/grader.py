@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from sqlverdict.cases import Case, Outcome
 from sqlverdict.engines import Engine, connect
+from sqlverdict.equivalence.setting import open_setting
 from sqlverdict.equivalence.verdict import Verdict
 from sqlverdict.errors import DatabaseUnavailableError, InputError
+from sqlverdict.evals.causes import FailureCause, cause_of
 from sqlverdict.evals.judge import judge_case
 from sqlverdict.evals.reasons import unavailable, verdict_because
 from sqlverdict.evals.settings import Settings
@@ -45,7 +47,13 @@ class Grader:
         self._warnings: dict[str, None] = {}
 
     def __call__(self, job: GradeJob) -> Graded:
-        return Graded(self._on_every_database(job).to_dict(), tuple(self._warnings))
+        verdict = self._on_every_database(job)
+        return Graded(verdict.to_dict() | {"cause": self._cause(job.case, verdict)}, tuple(self._warnings))
+
+    def open_database(self, target: str | None) -> Engine | None:
+        """Kept open for later cases. Without a target it is the caller's engine, if there is one."""
+        enter_phase("prepare", max(self._settings.limits.timeout_seconds, _MIN_PREPARE_SECONDS))
+        return self._sources.engine if target is None else self._engine(target)
 
     def close(self) -> None:
         while self._engines:
@@ -63,9 +71,8 @@ class Grader:
 
     def _grade(self, job: GradeJob, target: str | None) -> Verdict:
         settings = self._settings
-        enter_phase("prepare", max(settings.limits.timeout_seconds, _MIN_PREPARE_SECONDS))
         try:
-            engine = self._sources.engine if target is None else self._engine(target)
+            engine = self.open_database(target)
         except DatabaseUnavailableError as error:
             return unavailable(error)
         except InputError as error:
@@ -77,6 +84,13 @@ class Grader:
             schema=self._sources.schemas.get(job.case.db_id),
             settings=replace(settings, search=job.search),
         )
+
+    def _cause(self, case: Case, verdict: Verdict) -> FailureCause | None:
+        if verdict.outcome is not Outcome.FAIL:
+            return None
+        engine = self.open_database(self._sources.targets.get(case.db_id, (None,))[0])
+        with open_setting(engine, self._sources.schemas.get(case.db_id), self._settings.dialect) as setting:
+            return cause_of(case, verdict, setting)
 
     def _engine(self, target: str) -> Engine:
         if target not in self._engines:

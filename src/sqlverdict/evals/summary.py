@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from sqlverdict.cases import Case, Outcome
+from sqlverdict.evals.causes import FailureCause, cause_of
 from sqlverdict.evals.repeats import Repeats, repeats_of
 from sqlverdict.evals.run import GradedCase, Run
 from sqlverdict.evals.spending import Spending, spending_of
@@ -53,6 +54,8 @@ class Summary:
     overall: Tally
     by_category: dict[str, Tally]
     by_database: dict[str, Tally]
+    by_cause: dict[FailureCause, list[str]]
+    """The id of each failed answer, the commonest cause first. A repeated case may be there several times."""
     reasons: dict[Outcome, dict[str, list[str]]]
     """For undecided and for broken: the ids of the cases with each reason, the commonest first."""
     repeats: Repeats | None
@@ -70,6 +73,10 @@ class Summary:
             "spending": self.spending and asdict(self.spending),
             "by_category": {name: tally.to_dict() for name, tally in self.by_category.items()},
             "by_database": {name: tally.to_dict() for name, tally in self.by_database.items()},
+            "by_cause": {
+                cause.value: {"count": len(ids), "ids": list(dict.fromkeys(ids))}
+                for cause, ids in self.by_cause.items()
+            },
             "reasons": {
                 outcome.value: [{"reason": reason, "ids": ids} for reason, ids in groups.items()]
                 for outcome, groups in self.reasons.items()
@@ -85,6 +92,7 @@ def summarise(run: Run) -> Summary:
         spending=spending_of(run.cases),
         by_category=_tally_by(run, lambda case: case.category),
         by_database=_tally_by(run, lambda case: case.db_id),
+        by_cause=_ids_by_cause(run),
         reasons={outcome: _ids_by_reason(run, outcome) for outcome in (Outcome.UNDECIDED, Outcome.BROKEN)},
     )
 
@@ -96,6 +104,22 @@ def _tally_by(run: Run, key: Callable[[Case], str | None]) -> dict[str, Tally]:
         groups[key(graded.case) or ""].append(graded)
     names = sorted(groups, key=lambda name: (not name, name.casefold(), name))
     return {name: Tally.of(groups[name]) for name in names} if any(names) else {}
+
+
+def recorded_cause(graded: GradedCase) -> FailureCause | None:
+    """A worker that was killed recorded none, and a later version may record one that is unknown here."""
+    recorded = graded.record.get("cause")
+    return (
+        FailureCause(recorded) if recorded in tuple(FailureCause) else cause_of(graded.case, graded.verdict)
+    )
+
+
+def _ids_by_cause(run: Run) -> dict[FailureCause, list[str]]:
+    groups: dict[FailureCause, list[str]] = defaultdict(list)
+    for graded in run.cases:
+        if cause := recorded_cause(graded):
+            groups[cause].append(graded.case.id)
+    return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 
 def _ids_by_reason(run: Run, outcome: Outcome) -> dict[str, list[str]]:

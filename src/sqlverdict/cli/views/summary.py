@@ -7,6 +7,7 @@ from rich.text import Text
 from sqlverdict.cases import Outcome
 from sqlverdict.cli.terminal import draw, one_line, say, say_wrapped
 from sqlverdict.cli.views.layout import OUTCOME_STYLES, counted, heading, plain_table, usage_text
+from sqlverdict.evals.causes import FailureCause
 from sqlverdict.evals.repeats import Repeats
 from sqlverdict.evals.spending import Spending
 from sqlverdict.evals.statistics import Rate
@@ -38,6 +39,7 @@ def print_summary(summary: Summary, *, in_full: bool) -> None:
         _print_spending((header.get("solver") or {}).get("name"), summary.spending)
     if summary.repeats:
         _print_flaky(summary.repeats, None if in_full else _MAX_GROUPS)
+    _print_causes(summary.by_cause, in_full)
     _print_groups("category", summary.by_category, None if in_full else _MAX_GROUPS)
     _print_groups("database", summary.by_database, None if in_full else _MAX_GROUPS)
     for outcome, groups in summary.reasons.items():
@@ -53,10 +55,10 @@ def print_scores(tally: Tally, repeats: Repeats | None = None) -> None:
         if rate is None:
             table.add_row(name, _NOT_MEASURED)
         else:
-            low, high = map(_percent, rate.interval)
+            low, high = map(percent, rate.interval)
             share = f"{rate.passed:,} of {rate.total:,}"
             interval = Text(f"95% interval {low} to {high}", "dim")
-            table.add_row(name, Text(_percent(rate.value), "bold"), share, interval)
+            table.add_row(name, Text(percent(rate.value), "bold"), share, interval)
     say()
     draw(table)
     say()
@@ -93,6 +95,22 @@ def _print_flaky(repeats: Repeats, limit: int | None) -> None:
     draw(table)
 
 
+def _print_causes(groups: dict[FailureCause, list[str]], in_full: bool) -> None:
+    if not groups:
+        return
+    table = plain_table("<><")
+    for cause, ids in groups.items():
+        table.add_row(
+            cause.label, f"{len(ids):,}", Text(listed_ids(list(dict.fromkeys(ids)), in_full), "dim")
+        )
+    heading("Failures by likeliest cause")
+    draw(table)
+
+
+def listed_ids(ids: list[str], in_full: bool) -> str:
+    return ", ".join(map(one_line, ids if in_full or len(ids) <= _MAX_IDS else [*ids[:_MAX_IDS], "..."]))
+
+
 def _print_groups(kind: str, groups: dict[str, Tally], limit: int | None) -> None:
     if len(groups) < 2:
         return
@@ -117,8 +135,7 @@ def _print_reasons(title: str, groups: dict[str, list[str]], in_full: bool) -> N
     table = plain_table("><")
     shown = list(groups.items())[: None if in_full else _MAX_REASONS]
     for reason, ids in shown:
-        names = ids if in_full or len(ids) <= _MAX_IDS else [*ids[:_MAX_IDS], "..."]
-        listed = ", ".join(map(one_line, names))
+        listed = listed_ids(ids, in_full)
         table.add_row(
             counted(len(ids), "case"), Text.assemble(one_line(reason, 400), (f" ({listed})", "dim"))
         )
@@ -129,9 +146,9 @@ def _print_reasons(title: str, groups: dict[str, list[str]], in_full: bool) -> N
 
 
 def _cell(rate: Rate | None) -> str:
-    return "-" if rate is None else _percent(rate.value)
+    return "-" if rate is None else percent(rate.value)
 
 
-def _percent(value: float) -> str:
+def percent(value: float) -> str:
     """Only all is 100%, and only none is 0%."""
     return f"{min(max(value, 0.001), 0.999) if 0 < value < 1 else value:.1%}"

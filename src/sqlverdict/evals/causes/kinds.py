@@ -1,0 +1,44 @@
+"""The causes that a failure can have. docs/compare.md defines each."""
+
+from enum import StrEnum
+
+
+class FailureCause(StrEnum):
+    NO_SQL = "no_sql"
+    NOT_DECLINED = "not_declined"
+    NOT_ALLOWED = "not_allowed"
+    INVENTED_NAME = "invented_name"
+    DOES_NOT_RUN = "does_not_run"
+    OVER_A_LIMIT = "over_a_limit"
+    TABLE = "table"
+    JOIN = "join"
+    FILTER = "filter"
+    AGGREGATE = "aggregate"
+    COLUMNS = "columns"
+    DUPLICATES = "duplicates"
+    ORDER = "order"
+    APPROACH = "approach"
+    OTHER = "other"
+
+    @property
+    def label(self) -> str:
+        return _LABELS[self]
+
+
+_LABELS = {
+    FailureCause.NO_SQL: "no SQL",
+    FailureCause.NOT_DECLINED: "should have declined",
+    FailureCause.NOT_ALLOWED: "not allowed",
+    FailureCause.INVENTED_NAME: "invented name",
+    FailureCause.DOES_NOT_RUN: "does not run",
+    FailureCause.OVER_A_LIMIT: "over a limit",
+    FailureCause.TABLE: "wrong table",
+    FailureCause.JOIN: "wrong join",
+    FailureCause.FILTER: "wrong filter",
+    FailureCause.AGGREGATE: "wrong aggregate",
+    FailureCause.COLUMNS: "wrong columns",
+    FailureCause.DUPLICATES: "duplicate rows",
+    FailureCause.ORDER: "wrong order or limit",
+    FailureCause.APPROACH: "another approach",
+    FailureCause.OTHER: "other",
+}
