@@ -83,9 +83,8 @@ def _linked_groups(context: Context, scope: Scope) -> list[list[Source]] | None:
     for source in scope.sources:
         join = source.join
         if join and (join.method or join.args.get("using") or join.args.get("match_condition")):
-            if not any(source is right.source for _, right in scope.using) or join.method:
-                links.append({source, *scope.sources[: scope.sources.index(source)]})
-        elif not isinstance(source.node, exp.Table) or source.node.args.get("joins") is None:
+            links.append({source, *scope.sources[: scope.sources.index(source)]})
+        elif not source.node.args.get("joins"):  # a lateral source is tied to what it reads
             bindings = map(context.resolved.binding, source.node.find_all(exp.Column))
             links.append({source, *(each.source for each in bindings if isinstance(each, SourceColumn))})
     groups = [{source} for source in scope.sources]
@@ -105,9 +104,7 @@ def _is_harmless(context: Context, scope: Scope, source: Source) -> bool:
     if not isinstance(node, exp.Table) or not isinstance(node.this, exp.Identifier):
         return True
     if source.table is None:
-        return any(
-            other.alias == node.parts[0].name.lower() for other in scope.sources if other is not source
-        ) and bool(node.db)
+        return bool(node.db) and any(other.alias == node.parts[0].name.lower() for other in scope.sources)
     profile = table_sample(context, source.table)
     return profile is not None and len(profile.rows) == 1
 

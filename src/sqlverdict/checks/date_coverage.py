@@ -8,11 +8,20 @@ from sqlglot import exp
 
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Severity
-from sqlverdict.checks.support.columns import definition, kind, name_words, parts, text_value
+from sqlverdict.checks.support.columns import (
+    Value,
+    definition,
+    kind,
+    name_words,
+    parts,
+    source_column,
+    text_value,
+)
 from sqlverdict.checks.support.conditions import OPERATORS, comparisons, is_filter
 from sqlverdict.checks.support.dates import instant
-from sqlverdict.checks.support.periods import Period, days_in, periods_in
+from sqlverdict.checks.support.periods import Period, days_in, is_meant_exactly, periods_in
 from sqlverdict.checks.support.question import asked, has_opaque_names, literals, names_used
+from sqlverdict.names.scopes import SourceColumn
 from sqlverdict.schema import Kind
 
 NAME = "date_coverage"
@@ -24,12 +33,6 @@ _TIME_WORDS = frozenset(
 _CLOCK = (exp.CurrentDate, exp.CurrentTimestamp, exp.CurrentDatetime, exp.Interval)
 _YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)|^(?:19|20)\d\d(?=\d\d$|\d{4}$)")
 _YEAR_AND_MONTH = re.compile(r"(?:19|20)\d\d-?(0[1-9]|1[0-2])-?%?")
-# These make the period something other than the very days that it names.
-_RELATION = re.compile(
-    r"\b(?:since|before|after|until|till|through|between|from|to|by|as of|prior|than|ago|fiscal|fy|half"
-    r"|first|last|early|late|(?:end|start|begin|conclud)\w*|week|season|previous|compared?|growth|change|vs|versus"
-    r"|or|and|not)\b"
-)
 
 
 def date_coverage(context: Context) -> Iterator[Flag]:
@@ -43,8 +46,10 @@ def date_coverage(context: Context) -> Iterator[Flag]:
     if not wanted & years and not _has_date_filter(context):
         severity = Severity.WARN if has_opaque_names(context) else Severity.ERROR
         yield Flag(NAME, severity, "Question specifies a time range but SQL has no date filter.", details)
-    elif len(periods) == 1 and (flag := _wrong_period(context, question, periods[0], years)):
-        yield flag
+    elif len(periods) == 1 and (found := _wrong_period(context, periods[0], years)):
+        instead, node = found
+        message = f"The question says {periods[0].phrase!r}, but the SQL {instead}."
+        yield Flag(NAME, Severity.ERROR, message, details, location=context.locate(node) if node else None)
 
 
 def _is_in_a_name(context: Context, period: Period) -> bool:
@@ -63,47 +68,51 @@ def _has_date_filter(context: Context) -> bool:
 
 
 def _is_about_time(context: Context, node: exp.Expr) -> bool:
-    if isinstance(node, (*_CLOCK, exp.Placeholder, exp.Parameter)):
-        return isinstance(node, _CLOCK)
+    if isinstance(node, _CLOCK):
+        return True
     if (text := text_value(context, node)) is not None:
         return text == "now" or bool(_YEAR.search(text))
     if not isinstance(node, exp.Column):
         return False
-    if kind(context, node) in (Kind.DATE, Kind.TIMESTAMP) or _TIME_WORDS.intersection(name_words(node.name)):
-        return True
     # Dates are often kept as numbers or text, or computed under an alias.
-    computed = definition(context, node)
-    is_computed = isinstance(computed, exp.Expr) and not isinstance(computed, exp.Column)
-    return bool(re.search("date|year|month|time", node.name.lower())) or (
-        is_computed and any(_is_about_time(context, part) for part in parts(computed))  # type: ignore[arg-type]
-    )
+    if _TIME_WORDS.intersection(name_words(node.name)) or re.search(
+        "date|year|month|time", node.name.lower()
+    ):
+        return True
+    column = source_column(context, node)
+    return context.once(_holds_time, column) if column else _holds_time(context, node)
 
 
-def _wrong_period(context: Context, question: str, period: Period, years: set[int]) -> Flag | None:
-    if period.days is not None:
-        return _wrong_length(context, period)
+def _holds_time(context: Context, value: Value) -> bool:
+    if kind(context, value) in (Kind.DATE, Kind.TIMESTAMP):
+        return True
+    computed = definition(context, value)
+    if isinstance(computed, SourceColumn | exp.Column):
+        return not _TIME_WORDS.isdisjoint(name_words(computed.name))
+    return any(_is_about_time(context, part) for part in parts(computed))
+
+
+def _wrong_period(context: Context, period: Period, years: set[int]) -> tuple[str, exp.Expr | None] | None:
+    """What the SQL does instead, and where."""
     if period.start is None or period.end is None:
-        return None
-    is_exact = not _RELATION.search(question)
-    covered = _days_covered(context) if is_exact else None
-    if covered and covered[1:] != (period.start, period.end) and not _is_close(covered, period):
+        return _wrong_length(context, period)
+    year, is_exact = period.start.year, is_meant_exactly(period, asked(context))
+    if is_exact and (covered := _days_covered(context)):
         node, start, end = covered
-        span = f"from {start or 'the beginning'} {f'to {end - timedelta(days=1)}' if end else 'on'}"
-        message = f"The question asks about {period.phrase!r}, but the SQL covers the days {span}."
-        return Flag(NAME, Severity.ERROR, message, {"period": period.phrase}, location=context.locate(node))
-    if is_exact and not covered and years == {period.start.year} and _misses_the_month(context, period):
-        message = f"The question asks about {period.phrase!r}, but the SQL does not pick those months."
-        return Flag(NAME, Severity.ERROR, message, {"period": period.phrase})
-    near = (
-        {period.start.year} if is_exact and len(years) == 1 else {period.start.year + i for i in (-1, 0, 1)}
-    )
-    if years and not years & near and not (covered or re.search(r"\b(?:age|old|years)\b", question)):
-        message = f"The question asks about {period.phrase!r}, but the SQL has {min(years)}."
-        node = next((each for each in context.nodes(exp.Literal) if str(min(years)) in each.name), None)  # type: ignore[assignment]
-        if node is not None and _is_about_time_test(context, node):
-            return Flag(
-                NAME, Severity.ERROR, message, {"period": period.phrase}, location=context.locate(node)
-            )
+        last = f"to {end - timedelta(days=1)}" if end else "on"
+        return (
+            None
+            if _is_close(covered, period)
+            else (f"covers the days from {start or 'the start'} {last}", node)
+        )
+    if is_exact and years == {year} and _misses_the_month(context, period):
+        return "does not pick those months", None
+    near = {year} if is_exact and len(years) == 1 else {year - 1, year, year + 1}
+    if years & near or re.search(r"\b(?:age|old|years)\b", asked(context)):
+        return None
+    for literal in context.nodes(exp.Literal):
+        if _YEAR.search(literal.name) and _is_about_time_test(context, literal):
+            return f"has {context.text(literal)}", literal
     return None
 
 
@@ -162,7 +171,7 @@ def _days_covered(context: Context) -> tuple[exp.Expr, date | None, date | None]
     return dated[0][0].node, next(iter(starts), None), next(iter(ends), None)
 
 
-def _wrong_length(context: Context, period: Period) -> Flag | None:
+def _wrong_length(context: Context, period: Period) -> tuple[str, exp.Expr] | None:
     intervals = context.nodes(exp.Interval)
     if len(intervals) != 1 or not intervals[0].name.isdigit() or period.days is None:
         return None
@@ -171,7 +180,4 @@ def _wrong_length(context: Context, period: Period) -> Flag | None:
     # Counting today or this month as one of them is a fair reading.
     if days is None or unit is None or abs(days - period.days) <= max(unit, period.days / 20):
         return None
-    message = f"The question asks about the {period.phrase}, but the SQL has {context.text(intervals[0])}."
-    return Flag(
-        NAME, Severity.ERROR, message, {"period": period.phrase}, location=context.locate(intervals[0])
-    )
+    return f"has {context.text(intervals[0])}", intervals[0]

@@ -17,7 +17,7 @@ _THINNING = ("where", "limit", "distinct", "qualify", "sample", "prewhere")
 
 
 def filter_required(context: Context) -> Iterator[Flag]:
-    for source in _returned_whole(context, context.resolved.root):
+    for source in _returned_whole(context, context.resolved.root, set()):
         name, evidence = source.node.name, None
         if context.schema is None:
             if name.lower() not in _USUALLY_LARGE:
@@ -31,19 +31,20 @@ def filter_required(context: Context) -> Iterator[Flag]:
         yield Flag(NAME, Severity.ERROR, message, {"table": name}, location=location, evidence=evidence)
 
 
-def _returned_whole(context: Context, scope: Scope) -> Iterator[Source]:
+def _returned_whole(context: Context, scope: Scope, seen: set[Scope]) -> Iterator[Source]:
     node = scope.node
-    if any(map(node.args.get, _THINNING)) or is_aggregated(context, scope):
+    if scope in seen or any(map(node.args.get, _THINNING)) or is_aggregated(context, scope):
         return
+    seen.add(scope)
     if scope.is_plain:
         for branch in scope.branches:
-            yield from _returned_whole(context, branch)
+            yield from _returned_whole(context, branch, seen)
     # An inner join may be the filter.
     if any(source.join and not source.join.side for source in scope.sources):
         return
     for source in scope.sources:
         if source.scope is not None and not source.is_optional:
-            yield from _returned_whole(context, source.scope)
+            yield from _returned_whole(context, source.scope, seen)
         elif isinstance(source.node, exp.Table) and not (
             source.is_optional or source.node.args.get("sample")
         ):

@@ -38,6 +38,12 @@ _SENSITIVE = (
     exp.Variance,
     exp.Median,
 )
+# Over one row for each repeated row, with its value as v and how often it comes as n.
+_WITH_AND_WITHOUT_REPEATS: dict[type[exp.Expr], tuple[str, str]] = {
+    exp.Sum: ("SUM(v * n)", "SUM(v)"),
+    exp.Count: ("SUM(n)", "COUNT(*)"),
+    exp.Avg: ("SUM(v * n) * 1.0 / SUM(n)", "AVG(v)"),
+}
 _COUNTED_NOUN = re.compile(
     r"\b(?:how many|number of|count of|count(?: the| all)?) (?:the |all |distinct |different |unique )*"
     r"(?P<nouns>(?:[a-z]+ )??[a-z]+s|people|staff|children)\b"
@@ -157,11 +163,7 @@ def _measure(
     sighting = sight(draft, repetition, rows, len(identity))
     if not isinstance(sighting, Sighting):
         return _Measured(sighting, None if sighting is None else "no row is repeated today")
-    totals = {
-        exp.Sum: ("SUM(v * n)", "SUM(v)"),
-        exp.Count: ("SUM(n)", "COUNT(*)"),
-        exp.Avg: ("SUM(v * n) * 1.0 / SUM(n)", "AVG(v)"),
-    }.get(type(aggregate))  # type: ignore[arg-type]
+    totals = _WITH_AND_WITHOUT_REPEATS.get(type(aggregate))
     found = draft.run(exp.select(*totals).from_(rows.subquery("r"))) if totals and draft.is_whole else None
     if not found:
         return _Measured(True, str(sighting))

@@ -84,9 +84,8 @@ def _stored_values_named(context: Context, schema: Schema) -> dict[str, Origin]:
                 found.setdefault(text, home)
     if not found:
         return {}
-    schema_words = {
-        singular(w) for t in schema.tables for each in (t, *t.columns) for w in name_words(each.name)
-    }
+    known = [name for table in schema.tables for name in (table.name, *(each.name for each in table.columns))]
+    schema_words = {singular(word) for name in known for word in name_words(name)}
     return {
         text: home
         for text, home in found.items()

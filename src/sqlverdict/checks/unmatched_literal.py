@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Severity
-from sqlverdict.checks.support.columns import Origin, bare, number_value, origin, text_value
+from sqlverdict.checks.support.columns import Origin, bare, holder, number_value, origin, text_value
 from sqlverdict.checks.support.conditions import comparisons, is_negated
 from sqlverdict.checks.support.data import any_row, ask, is_category, is_whole, quoted, sample
 from sqlverdict.checks.support.keys import references
@@ -42,13 +42,16 @@ class _Test(NamedTuple):
 def unmatched_literal(context: Context) -> Iterator[Flag]:
     if context.schema is None:
         return
+    warned_of: set[Origin] = set()
     for test in _tests(context):
         values = sample(context, test.column)
         if values and values.count:
             flag = _against_the_data(context, test, values) if _holds_words(values) else None
         else:
             flag = _against_the_declared_labels(context, test)
-        if flag:
+        # A long list of values that have not occurred yet must not add up to a review.
+        if flag and not (flag.severity is Severity.WARN and test.column in warned_of):
+            warned_of.add(test.column)
             yield flag
 
 
@@ -140,10 +143,13 @@ def _some_spellings(context: Context, test: _Test, spellings: list[str]) -> Flag
     )
 
 
-def _no_match(context: Context, test: _Test, values: ColumnProfile, spellings: list[str]) -> Flag:
+def _no_match(context: Context, test: _Test, values: ColumnProfile, spellings: list[str]) -> Flag | None:
     wanted = test.text.strip("%")
     close = spellings or _near_misses(wanted, values.texts)
-    home = None if spellings else _home_of(context, test.column, wanted)
+    if close and set(close) <= set(literals(context)):
+        return None  # the query allows for both spellings
+    is_searched_for = isinstance(holder(test.node), exp.Or) and literals(context).count(test.text) > 1
+    home = None if spellings or is_searched_for else _home_of(context, test.column, wanted)
     edit = None
     if home:
         evidence = f"it is a value of {home}"
@@ -163,7 +169,7 @@ def _no_match(context: Context, test: _Test, values: ColumnProfile, spellings: l
         )
     # A value that the user asked for by name may simply not be there, and then nothing is the right answer.
     is_invented = not mentions(context, wanted) and (is_category(values) or context.question is not None)
-    is_decisive = test.is_positive and not _has_a_live_sibling(context, test, values)
+    is_decisive = test.is_positive and not _is_one_of_several(context, test, values)
     is_alien = not any(map(NUMERAL.fullmatch, values.texts)) and text_value(context, test.literal) is None
     return Flag(
         NAME,
@@ -177,10 +183,9 @@ def _no_match(context: Context, test: _Test, values: ColumnProfile, spellings: l
     )
 
 
-def _has_a_live_sibling(context: Context, test: _Test, values: ColumnProfile) -> bool:
-    """A list may name values that have not occurred yet."""
-    listed = test.node.expressions if isinstance(test.node, exp.In) else []
-    return any(text_value(context, each) in values.values for each in listed)
+def _is_one_of_several(context: Context, test: _Test, values: ColumnProfile) -> bool:
+    """Alternatives may name values that have not occurred yet, or search several columns for one."""
+    return isinstance(holder(test.node), exp.Or) or any(text in values.values for text in literals(context))
 
 
 def _near_misses(wanted: str, texts: list[str]) -> list[str]:

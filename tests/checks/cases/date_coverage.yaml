@@ -69,3 +69,15 @@
   question: Sales in 2025
   given: nothing
   expect: nothing
+- sql: SELECT state, SUM(total) FROM invoice WHERE due_on BETWEEN '2025-04-01' AND '2025-04-15' GROUP BY 1
+  question: Amounts due by state in April 2025
+  expect: error
+- sql: SELECT id FROM invoice WHERE due_on BETWEEN '2025-03-01' AND '2025-04-30'
+  question: Due in March and April 2025
+  expect: nothing
+- sql: SELECT id FROM invoice WHERE due_on < '2025-01-01'
+  question: Due by the end of 2024
+  expect: nothing
+- sql: SELECT id FROM invoice WHERE due_on >= '2025-04-01'
+  question: Due in April 2025 or later
+  expect: nothing

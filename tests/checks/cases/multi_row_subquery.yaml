@@ -6,3 +6,6 @@
   expect: nothing
 - sql: SELECT id FROM invoice WHERE total = (SELECT MAX(total) FROM invoice)
   expect: nothing
+- sql: SELECT id FROM invoice WHERE id = (VALUES (1))
+  on: [sqlite]
+  expect: nothing

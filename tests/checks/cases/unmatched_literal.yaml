@@ -56,3 +56,7 @@
 - sql: SELECT id FROM part WHERE fragile = 'Y'
   given: schema
   expect: nothing
+- sql: SELECT id FROM invoice WHERE state IN ('void', 'Void', 'VOID')
+  expect: nothing
+- sql: SELECT id FROM client WHERE name = 'Lyon' OR city = 'Lyon'
+  expect: warn

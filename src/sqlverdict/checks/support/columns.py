@@ -143,6 +143,12 @@ def number_value(node: exp.Expr) -> float | None:
 
 def kind(context: Context, value: Value) -> Kind | None:
     """None where the declared types do not settle it."""
+    column = source_column(context, value)
+    # Once a column, or a chain of CTEs that each read the last twice would take exponential time.
+    return context.once(_kind, column) if column else _kind(context, value)
+
+
+def _kind(context: Context, value: Value) -> Kind | None:
     node = definition(context, value)
     if isinstance(node, SourceColumn):
         return node.declared.kind if node.declared else None

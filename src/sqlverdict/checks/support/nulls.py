@@ -52,7 +52,7 @@ def _column_may_be_null(context: Context, scope: Scope, column: SourceColumn) ->
     if any(column in pair and not pair[1].source.is_optional for pair in scope.using):
         return False
     if source.scope is not None:
-        return may_yield_null(context, source.scope, column.position)
+        return context.once(may_yield_null, source.scope, column.position)
     declared = column.declared
     if source.table is None or declared is None:
         return True

@@ -41,6 +41,15 @@ _RELATIVE = [
         rf"(?:in|during) (?P<month>{'|'.join(_MONTHS)})(?![ ,]+\d)",
     )
 ]
+_LEAD_IN = re.compile(
+    r"\b(?:since|before|after|until|till|through|between|prior|than|half|first|last|early|late|mid|week\w*"
+    r"|(?:end|start|begin|conclud)\w*)\b|\b(?:from|to|by|as of|and|or)(?: the)?$"
+)
+_FOLLOW_UP = re.compile(r",? ?(?:and|or|to|through|until|on(?:wards?)?\b|-|/)")
+_OTHER_DAYS = re.compile(
+    r"\b(?:fiscal|fy|ago|season|previous|prior|compar\w+|growth|change|increase|vs|versus|not|never|no"
+    r"|cumulative|active|rolling|trailing)\b|n't"
+)
 _QUARTERS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": 4}
 _STATE_OF_THINGS = re.compile(r"\b(?:do we have|are there|still|exist|old|age)\b")
 _DAYS_IN = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30, "quarter": 91, "year": 365}
@@ -69,6 +78,17 @@ def periods_in(question: str) -> list[Period]:
                 Period(match[0], days=days_in(number_in(match), match["unit"]) if is_counted else None)
             )
     return found
+
+
+def is_meant_exactly(period: Period, question: str) -> bool:
+    """False for "since March 2025", "the end of 2024" or "fiscal 2025", which mean other days."""
+    before, _, after = question.partition(period.phrase)
+    opening = period.phrase.split()[0]
+    is_preposition = opening in ("since", "before", "after", "until", "from", "between")
+    lead_in = " ".join(before.split()[-3:])
+    return not (
+        is_preposition or _LEAD_IN.search(lead_in) or _FOLLOW_UP.match(after) or _OTHER_DAYS.search(question)
+    )
 
 
 def days_in(count: float, unit: str) -> float | None:

@@ -41,7 +41,8 @@ class Draft:
         """None without data, or if the part cannot run alone."""
         if not context.can_probe or context.resolved.unknown_tables or _reads_outer_rows(context, scope):
             return None
-        return cls(context, scope) if scope.node.root() is context.query.tree else None
+        is_own_query = isinstance(scope.node, exp.Query) and scope.node.root() is context.query.tree
+        return cls(context, scope) if is_own_query else None
 
     def twin(self, node: Node) -> Node | None:
         """The draft's own node, which may be changed. None for a node of a view."""

@@ -15,6 +15,7 @@ from sqlverdict.checks.support.probes import Draft
 from sqlverdict.compare.display import show_row
 from sqlverdict.names.scopes import Scope, Source, SourceColumn
 
+_MAX_DEPTH = 10
 _ROW_IDS = {"sqlite": "rowid", "duckdb": "rowid", "postgres": "ctid"}
 
 
@@ -114,7 +115,8 @@ def _passes_rows_on(context: Context, scope: Scope) -> bool:
 
 
 def _identity(context: Context, source: Source, path: list[Source]) -> list[tuple[list[Source], str]] | None:
-    path = [*path, source]
+    if len(path := [*path, source]) > _MAX_DEPTH:
+        return None
     if source.scope is None:
         row_id = _ROW_IDS.get(context.dialect)
         names = source.table and (source.table.primary_key or (row_id and (row_id,)))

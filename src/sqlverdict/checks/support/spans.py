@@ -83,4 +83,4 @@ def _parses_as(query: Query, first: int, last: int, node: exp.Expr) -> bool:
         trees = parser.parse_into(kind, tokens, query.text) if kind else parser.parse(tokens, query.text)
     except (SqlglotError, ValueError, TypeError, AttributeError, IndexError, KeyError):
         return False
-    return bool(trees[0] == node)
+    return trees[:1] == [node]
