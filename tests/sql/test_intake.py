@@ -26,6 +26,10 @@ from sqlverdict.sql.query import Query
         ("postgres", "TABLE t"),
         ("postgres", "SELECT * FROM pg_catalog.pg_replication_slots"),
         ("sqlite", "VALUES (1, 2)"),
+        ("sqlite", "SELECT a FROM t ORDER /* newest first */ BY b"),
+        ("sqlite", "SELECT a, -- was {# b #} and /*! c */\n d /* {# e #} */ FROM t"),
+        ("postgres", "SELECT SUBSTRING(a FROM 1 FOR no) FROM t"),
+        ("duckdb", "SELECT [key FOR key, n IN a] FROM t"),
         ("sqlite", "SELECT NULL"),
         ("sqlite", "SELECT a FROM theatres the WHERE the.b = 1"),
         ("sqlite", "SELECT a FROM t WHERE CAST(a AS UNSIGNED BIG INT) NOT NULL"),
@@ -35,6 +39,10 @@ from sqlverdict.sql.query import Query
 )
 def test_a_query_passes_unchanged(dialect, sql):
     assert Query(sql, dialect).sql == sql
+
+
+def test_a_byte_order_mark_is_dropped():
+    assert Query("\ufeffSELECT 1").sql == "SELECT 1"
 
 
 def test_only_outer_comments_and_semicolons_are_dropped():
@@ -65,6 +73,8 @@ def test_only_outer_comments_and_semicolons_are_dropped():
         ("postgres", "SELECT x.pg_read_file FROM unnest(ARRAY['f']) AS x", "write"),
         ("postgres", 'SELECT U&"next\\0076al"(1)', "write"),
         ("mysql", "SELECT 1 /*! INTO OUTFILE 'f' */", "write"),
+        ("mysql", "SELECT 1 # /*\n /*! INTO OUTFILE 'f' */", "write"),
+        ("postgres", "SELECT * FROM t FOR KEY SHARE", "write"),
         ("mysql", "SELECT a FROM t LOCK IN SHARE MODE", "write"),
         ("tsql", "SELECT 1 DROP TABLE t", "write"),
         ("tsql", "SELECT 1 UPDATE t SET a = 1", "write"),

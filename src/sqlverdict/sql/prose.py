@@ -41,7 +41,9 @@ def reads_like_a_sentence(tokens: list[Token]) -> bool:
     """Several bare words in a row. SQL has that too, rarely, so this only raises a doubt."""
     run = 1
     for first, second in pairwise(tokens):
-        run = run + 1 if first.token_type is second.token_type is TokenType.VAR else 1
+        # With a comment between them, ORDER and BY are two bare words to sqlglot.
+        is_bare = first.token_type is second.token_type is TokenType.VAR and second.text.upper() != "BY"
+        run = run + 1 if is_bare else 1
         if run >= _WORDS_IN_A_SENTENCE:
             return True
     return False

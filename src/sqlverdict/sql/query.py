@@ -17,7 +17,7 @@ from sqlverdict.sql.dialects import dialect_name, get_dialect
 from sqlverdict.sql.ordering import Block, find_blocks
 from sqlverdict.sql.prose import is_prose, reads_like_a_sentence
 from sqlverdict.sql.readonly import QUERY_STARTS, check_read_only
-from sqlverdict.sql.tokens import Edit, place_of, splice, tokenize, words_of
+from sqlverdict.sql.tokens import BYTE_ORDER_MARK, Edit, place_of, splice, tokenize, words_of
 from sqlverdict.sql.volatility import Volatility, find_volatility
 
 
@@ -29,7 +29,7 @@ class Query:
         if not isinstance(text, str):
             raise InputError(f"SQL must be a string, not {type(text).__name__}")
         _check_characters(text)
-        self.text = text
+        self.text = text = text.removeprefix(BYTE_ORDER_MARK)
         self.dialect = dialect_name(dialect)
         self.tokens = _without_outer_semicolons(tokenize(text, self.dialect))
         if not self.tokens:

@@ -28,7 +28,8 @@ _TSQL_STATEMENTS = frozenset(
 )
 _WITH_MODIFIERS = frozenset({"ORDINALITY", "OFFSET", "TIES", "ROLLUP", "CUBE", "TIME", "LOCAL", "("})
 _BEFORE_CTE = ("WITH", "RECURSIVE", ",")
-_LOCKS = frozenset({"UPDATE", "SHARE", "NO", "KEY"})
+# MySQL needs the space after --, and some engines end the comment at a carriage return.
+_COMMENT = re.compile(r"(?P<hiding>/\*M?!|\{#)|--[ \t][^\r\n]*+|/\*(?:(?!/\*).)*?\*/", re.DOTALL)
 _FUNCTIONS_WITH_EFFECTS = re.compile(
     r"""nextval | setval | set_config | dblink\w*
     | lo_(?:import|export|creat|create|unlink|put|from_bytea|open) | lowrite
@@ -88,7 +89,7 @@ def check_read_only(text: str, tokens: list[Token], words: list[str], dialect: s
                 raise refuse(i, f"{word} writes")
         elif word == "INTO" and not (after == "NAME" and "UNPIVOT" in words and dialect == "duckdb"):
             raise refuse(i, "INTO writes")
-        elif (word == "FOR" and after in _LOCKS and padded[i + 2] != "IN") or (word, after) == ("LOCK", "IN"):
+        elif (word == "FOR" and _names_a_lock(after, padded[i + 2])) or (word, after) == ("LOCK", "IN"):
             raise refuse(i, f"{word} {after} takes locks")
         elif word == "&" and before == "U" and text.startswith('"', tokens[i].end + 1):
             raise refuse(i - 1, "a name written with Unicode escapes could hide a function")
@@ -106,6 +107,13 @@ def _check_start(words: list[str]) -> None:
     raise RejectedSqlError("it is not SQL: a query starts with SELECT or WITH", Rejection.NOT_SQL)
 
 
+def _names_a_lock(first: str, second: str) -> bool:
+    """FOR also stands in SUBSTRING, PIVOT and list comprehensions, before any name."""
+    if first in ("UPDATE", "SHARE"):
+        return second != "IN"
+    return (first, second) in (("NO", "KEY"), ("KEY", "SHARE"))
+
+
 def _opens_body(words: list[str], index: int) -> bool:
     """Is this the first word of a common table expression?"""
     index -= 1
@@ -116,12 +124,12 @@ def _opens_body(words: list[str], index: int) -> bool:
 
 def _check_comments(text: str, tokens: list[Token]) -> None:
     """MySQL runs what stands in /*! */, and sqlglot alone takes {# #} for a comment."""
-    for opener in ("/*!", "/*M!", "{#"):
-        if opener in text:
-            ends = [0, *(token.end + 1 for token in tokens)]
-            starts = [*(token.start for token in tokens), len(text)]
-            for end, start in zip(ends, starts, strict=True):
-                if opener in text[end:start]:
-                    raise RejectedSqlError(
-                        f"{opener} hides text that an engine may run ({place_of(text, end)})"
-                    )
+    if not any(opener in text for opener in ("/*!", "/*M!", "{#")):
+        return
+    ends = [0, *(token.end + 1 for token in tokens)]
+    starts = [*(token.start for token in tokens), len(text)]
+    for end, start in zip(ends, starts, strict=True):
+        for comment in _COMMENT.finditer(text, end, start):
+            if opener := comment["hiding"]:
+                place = place_of(text, comment.start())
+                raise RejectedSqlError(f"{opener} hides text that an engine may run ({place})")

@@ -9,6 +9,7 @@ from sqlverdict.errors import QueryLimitError, RejectedSqlError, Rejection
 from sqlverdict.limits import MAX_SQL_CHARACTERS
 from sqlverdict.sql.dialects import get_dialect
 
+BYTE_ORDER_MARK = "\ufeff"
 OPENERS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE})
 CLOSERS = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE})
 STRINGS = frozenset(kind for kind in TokenType if kind.name.endswith("STRING"))

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from sqlverdict.errors import InputError
 from sqlverdict.sql.dialects import dialect_name
 from sqlverdict.sql.extract import statements, wording
+from sqlverdict.sql.extract.decoration import undecorated
 from sqlverdict.sql.extract.scan import Offer, Scan, Standing
+from sqlverdict.sql.tokens import BYTE_ORDER_MARK
 
 _LONGEST_EXPLAINED_QUERY = 10_000
 
@@ -26,7 +28,7 @@ def extract_sql(reply: str, *, dialect: str | None = None) -> Extracted:
     """
     if not isinstance(reply, str):
         raise InputError(f"a reply must be a string, not {type(reply).__name__}")
-    dialect = dialect_name(dialect)
+    dialect, reply = dialect_name(dialect), reply.removeprefix(BYTE_ORDER_MARK)
     scan = Scan(reply, dialect)
     best = _final(scan.offers)
     if best and best.sql == reply.strip():
@@ -35,6 +37,9 @@ def extract_sql(reply: str, *, dialect: str | None = None) -> Extracted:
     query = statements.as_query(reply, dialect)
     if query and (query.tree or not (best or wording.is_prose(query.sql))):
         return Extracted(reply)
+    if (plain := undecorated(reply)) != reply and not (best and _only_seems_decorated(best, dialect)):
+        reply, scan = plain, Scan(plain, dialect)
+        best = _final(scan.offers)
     if best and best.standing > Standing.MENTIONED:
         return Extracted(best.sql, refused=best.sql is None)
     offers_another_way = best and re.search(r"\b(?:but|however|instead)\b", scan.spoken, re.IGNORECASE)
@@ -43,6 +48,14 @@ def extract_sql(reply: str, *, dialect: str | None = None) -> Extracted:
     if best:
         return Extracted(best.sql)
     return Extracted(reply if _is_misspelt_sql(reply, dialect) else None)
+
+
+def _only_seems_decorated(offer: Offer, dialect: str) -> bool:
+    """What looks like decoration inside a valid query is part of a string or a comment."""
+    if offer.sql is None or undecorated(offer.sql) == offer.sql:
+        return False
+    query = statements.as_query(offer.sql, dialect)
+    return query is not None and query.tree is not None
 
 
 def _final(offers: list[Offer]) -> Offer | None:
