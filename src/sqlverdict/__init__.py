@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from sqlverdict.errors import WritableAccountWarning as WritableAccountWarning
     from sqlverdict.guardrails import GuardrailPipeline as GuardrailPipeline
     from sqlverdict.guardrails import GuardrailResult as GuardrailResult
+    from sqlverdict.integrations.pytest_plugin.api import assert_eval as assert_eval
+    from sqlverdict.integrations.pytest_plugin.api import eval_case as eval_case
     from sqlverdict.limits import Limits as Limits
     from sqlverdict.policy import Policy as Policy
     from sqlverdict.schema import Schema as Schema
@@ -83,6 +85,7 @@ _EXPORTS = {
     "errors": """DatabaseUnavailableError InputError MissingExtraError QueryError QueryLimitError
         RejectedSqlError SqlVerdictError WritableAccountWarning""",
     "guardrails": "GuardrailPipeline GuardrailResult",
+    "integrations.pytest_plugin.api": "assert_eval eval_case",
     "limits": "Limits",
     "policy": "Policy",
     "schema": "Schema",

@@ -1,0 +1,1 @@
+"""Ways in from other tools. Each is thin: parse, call, render."""

@@ -1,0 +1,1 @@
+"""Cases as pytest tests. docs/pytest.md describes the plugin."""

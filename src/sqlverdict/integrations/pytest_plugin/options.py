@@ -1,0 +1,67 @@
+"""The plugin's options. Each may be given on the command line, or else in pytest's configuration."""
+
+from __future__ import annotations
+
+import os.path
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pytest
+
+_TEXTS = {
+    "solver": ("NAME", "Ask this system a suite's questions: module:function, or an HTTP endpoint's URL."),
+    "model": ("NAME", "Ask this model a suite's questions, as litellm names it."),
+    "api_base": ("URL", "The address of the model's server."),
+    "db": ("TARGET", "The database: a URL, a file or a folder."),
+}
+_STRICT = "Fail a test whose outcome is `fragile`."
+
+
+def declare(parser: pytest.Parser) -> None:
+    group = parser.getgroup("sqlverdict")
+    for name, (metavar, purpose) in _TEXTS.items():
+        group.addoption(f"--sqlverdict-{name.replace('_', '-')}", metavar=metavar, help=purpose)
+        parser.addini(f"sqlverdict_{name}", purpose)
+    group.addoption("--sqlverdict-strict", action="store_true", help=_STRICT)
+    parser.addini("sqlverdict_strict", _STRICT, type="bool", default=False)
+    parser.addini("sqlverdict_suites", "Patterns of the files to collect as sqlverdict suites.", type="args")
+
+
+def lists_suite(config: pytest.Config, path: Path) -> bool:
+    """A pattern with a slash is for the path from the root, and one without for the name."""
+    patterns = config.getini("sqlverdict_suites")
+    if not patterns or not path.is_relative_to(config.rootpath):
+        return False
+    relative = path.relative_to(config.rootpath).as_posix()
+    return any(
+        fnmatchcase(relative if "/" in each else path.name, each.removeprefix("./")) for each in patterns
+    )
+
+
+def is_strict(config: pytest.Config) -> bool:
+    return bool(config.getoption("sqlverdict_strict") or config.getini("sqlverdict_strict"))
+
+
+def on_command_line(config: pytest.Config, name: str) -> str | None:
+    given: str | None = config.getoption(f"sqlverdict_{name}")
+    return given
+
+
+def configured(config: pytest.Config, name: str) -> str | None:
+    return config.getini(f"sqlverdict_{name}") or None
+
+
+def database(config: pytest.Config, own: object = None) -> object:
+    """The command line's, else the one that the suite or case names, else the configured one."""
+    if (given := on_command_line(config, "db")) is not None:
+        return _from_folder(config.invocation_params.dir, given)
+    if own is None and (given := configured(config, "db")):
+        return _from_folder(config.rootpath, given)
+    return own
+
+
+def _from_folder(folder: Path, target: str) -> str:
+    """Tests may change the working folder. What is no file there may be a URL."""
+    return str(folder / target) if target and os.path.exists(folder / target) else target  # noqa: PTH110

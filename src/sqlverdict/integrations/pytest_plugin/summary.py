@@ -1,0 +1,44 @@
+"""The scores at the end of a pytest run."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+import pytest
+
+from sqlverdict.cases import Outcome
+from sqlverdict.cli.terminal import one_line
+from sqlverdict.cli.views.summary import percent
+from sqlverdict.evals.causes import FailureCause
+from sqlverdict.evals.summary import Tally
+from sqlverdict.integrations.pytest_plugin.options import is_strict
+from sqlverdict.integrations.pytest_plugin.outcomes import CaseResult
+
+_FRAGILE_LISTED = 20
+
+
+def write_summary(terminal: pytest.TerminalReporter, results: list[tuple[str, CaseResult]]) -> None:
+    """`results` has each case with the id of its test."""
+    tally = Tally(Counter(Outcome(result.outcome) for _, result in results))
+    terminal.section("sqlverdict")
+    for name, rate in (("accuracy", tally.accuracy), ("strict accuracy", tally.strict_accuracy)):
+        figure = "not measured"
+        if rate is not None:
+            low, high = map(percent, rate.interval)
+            figure = (
+                f"{percent(rate.value):>6}  {rate.passed:,} of {rate.total:,}  95% interval {low} to {high}"
+            )
+        terminal.line(f"{name:<16} {figure}")
+    terminal.line(", ".join(f"{tally.counts[outcome]:,} {outcome}" for outcome in Outcome))
+    causes = Counter(sorted(FailureCause(result.cause).label for _, result in results if result.cause))
+    if causes:
+        terminal.line(
+            "likeliest causes: " + ", ".join(f"{label} ({n:,})" for label, n in causes.most_common())
+        )
+    fragile = sorted((test, result.reason) for test, result in results if result.outcome == Outcome.FRAGILE)
+    if fragile and not is_strict(terminal.config):
+        for test, reason in fragile[:_FRAGILE_LISTED]:
+            terminal.line(f"FRAGILE {one_line(test)} - {reason}", yellow=True)
+        if len(fragile) > _FRAGILE_LISTED:
+            terminal.line(f"... and {len(fragile) - _FRAGILE_LISTED:,} more", yellow=True)
+        terminal.line("-rP shows their witnesses, and --sqlverdict-strict fails them.")
