@@ -7,11 +7,13 @@ import typer
 
 from sqlverdict.cli.commands.audit import audit
 from sqlverdict.cli.commands.check import check
+from sqlverdict.cli.commands.compare import compare
 from sqlverdict.cli.commands.demo import demo
 from sqlverdict.cli.commands.diff import diff
 from sqlverdict.cli.commands.eval import evaluate
 from sqlverdict.cli.commands.fix import fix
 from sqlverdict.cli.commands.init import init
+from sqlverdict.cli.commands.lint import lint
 from sqlverdict.cli.commands.show import show
 from sqlverdict.cli.exit_codes import ExitCode
 from sqlverdict.cli.terminal import complain, say, tolerate_any_encoding
@@ -22,6 +24,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "init": init,
     "eval": evaluate,
     "show": show,
+    "compare": compare,
+    "lint": lint,
     "check": check,
     "fix": fix,
     "diff": diff,

@@ -1,0 +1,1 @@
+"""Audit a suite itself, before any answer is graded against it."""

@@ -1,0 +1,52 @@
+"""What `lint` reports."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from sqlverdict.cases import Case
+from sqlverdict.checks.flag import Flag, Severity
+
+
+class LintRule(StrEnum):
+    """Lint's own. The checks of `verify` report under their names."""
+
+    BROKEN_CASE = "broken_case"
+    DOES_NOT_RUN = "does_not_run"
+    STALE_ANSWER = "stale_answer"
+    EMPTY_RESULT = "empty_result"
+    TIE_AT_LIMIT = "tie_at_limit"
+    OUTSIDE_TABLES = "outside_tables"
+    CONFLICT = "conflict"
+    DUPLICATE = "duplicate"
+    UNCHECKED = "unchecked"
+
+    def flag(self, message: str, severity: Severity = Severity.ERROR, evidence: str | None = None) -> Flag:
+        sentence = " ".join(message.split())
+        return Flag(
+            self.value, severity, sentence + "." * (not sentence.endswith((".", "?"))), evidence=evidence
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    case: Case
+    flag: Flag
+    sql: str | None = None
+    """The query that it is about."""
+
+    @property
+    def is_error(self) -> bool:
+        return self.flag.severity in (Severity.ERROR, Severity.CRITICAL)
+
+    def to_dict(self) -> dict[str, Any]:
+        flag = self.flag.to_dict()
+        return {
+            "id": self.case.id,
+            "line": self.case.line,
+            "rule": self.flag.check,
+            "severity": "error" if self.is_error else "warn",
+            "sql": self.sql,
+            **{key: flag[key] for key in ("message", "location", "evidence")},
+            "suggestion": flag["repair"] or flag["suggestion"],
+        }
