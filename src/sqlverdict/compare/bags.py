@@ -33,20 +33,21 @@ def unpaired(
 
     `roughly` is for results that are known to differ: where very many rows do, a few more may be listed.
     """
-    loose = [i for i, pair in enumerate(zip(expected, actual, strict=True)) if _is_loose(*pair, tolerance)]
+    pairs = enumerate(zip(expected, actual, strict=True))
+    loose = {i: tolerance.between(*pair) for i, pair in pairs if _is_loose(*pair, tolerance)}
     left, right = [column.cells for column in expected], [column.cells for column in actual]
     is_flat = not any(tuple in column.types for column in (*expected, *actual))
-    if loose and is_flat and (by_key := _unpaired_by_key(left, right, loose, tolerance)) is not None:
+    if loose and is_flat and (by_key := _unpaired_by_key(left, right, loose)) is not None:
         return by_key
     left_keys, right_keys = list(left), list(right)
     for i in loose:
-        left_keys[i] = tolerance.rounded(_as_floats_if_allowed(expected[i], actual[i]))
-        right_keys[i] = tolerance.rounded(_as_floats_if_allowed(actual[i], expected[i]))
+        left_keys[i] = loose[i].rounded(_as_floats_if_allowed(expected[i], actual[i]))
+        right_keys[i] = loose[i].rounded(_as_floats_if_allowed(actual[i], expected[i]))
     missing, extra = _unequal(list(zip(*left_keys, strict=True)), list(zip(*right_keys, strict=True)))
     if not (loose and missing and extra) or (roughly and min(len(missing), len(extra)) > _MANY_ROWS):
         return missing, extra
 
-    pairing = _Pairing(left, right, loose, tolerance)
+    pairing = _Pairing(left, right, loose)
     missing, extra = pairing.among(missing, extra)
     if missing and extra and pairing.could_meet(missing, extra):
         # Closeness is not transitive: a row that was paired early may be another's only partner.
@@ -57,9 +58,7 @@ def unpaired(
     return missing, extra
 
 
-def _unpaired_by_key(
-    left: list[Cells], right: list[Cells], loose: list[int], tolerance: Tolerance
-) -> Unpaired | None:
+def _unpaired_by_key(left: list[Cells], right: list[Cells], loose: dict[int, Tolerance]) -> Unpaired | None:
     """Where the strict columns tell all rows apart, each row has one possible partner. Otherwise None."""
     strict = [i for i in range(len(left)) if i not in loose]
     if not strict or len(set(zip(*(left[i][:500] for i in strict), strict=True))) < len(left[0][:500]):
@@ -70,7 +69,7 @@ def _unpaired_by_key(
     if len(rows) < len(left[0]) or len(paired) < len(partners) - unmatched or not rows:
         return None
     extra = {row for row, partner in enumerate(partners) if partner < 0} if unmatched else set()
-    for i in loose:
+    for i, tolerance in loose.items():
         wanted = list(map(left[i].__getitem__, partners))
         for row in compress(range(len(partners)), map(ne, wanted, right[i])):
             a, b = wanted[row], right[i][row]
@@ -119,8 +118,10 @@ def _surplus(rows: list[Any], counts: Counter[Any], other_counts: Counter[Any]) 
 class _Pairing:
     """Pairs rows that agree in everything but their loose numbers."""
 
-    def __init__(self, left: list[Cells], right: list[Cells], loose: list[int], tolerance: Tolerance) -> None:
-        self._left, self._right, self._loose, self._tolerance = left, right, loose, tolerance
+    def __init__(self, left: list[Cells], right: list[Cells], loose: dict[int, Tolerance]) -> None:
+        self._left, self._right, self._loose = left, right, loose
+        self._tolerances: list[Tolerance] = []
+        """One for each number of the rows now being paired."""
         self._strict = [i for i in range(len(left)) if i not in loose]
         self._steps = 0
 
@@ -132,7 +133,12 @@ class _Pairing:
                 groups[shape][side].append((numbers, row))
         missing: list[int] = []
         extra: list[int] = []
-        for left, right in groups.values():
+        for shape, (left, right) in groups.items():
+            self._tolerances = [
+                tolerance
+                for tolerance, cell in zip(self._loose.values(), shape, strict=False)
+                for _ in range(_count_numbers(cell))
+            ]
             left_over, right_over = self._pair_points(left, right)
             missing += left_over
             extra += right_over
@@ -159,7 +165,7 @@ class _Pairing:
         return (*shape, *[columns[i][row] for i in self._strict]), tuple(numbers)
 
     def _close(self, first: _Point, second: _Point) -> bool:
-        return all(map(self._tolerance.close, first[0], second[0]))
+        return all(map(Tolerance.close, self._tolerances, first[0], second[0]))
 
     def _pair_points(self, left: list[_Point], right: list[_Point]) -> Unpaired:
         if not left or not right:
@@ -196,7 +202,7 @@ class _Pairing:
             queue, free = deque([start]), None
             while queue and free is None:
                 i = queue.popleft()
-                for j in by_axis[self._window(values, as_float(left[i][0][axis]))]:
+                for j in by_axis[self._window(values, as_float(left[i][0][axis]), self._tolerances[axis])]:
                     if j not in reached_from and self._close(left[i], right[j]):
                         reached_from[j] = i
                         if j not in partner:
@@ -209,10 +215,10 @@ class _Pairing:
                     chosen[i], free = free, chosen.get(i)
                 reached_from = {}
 
-    def _window(self, values: list[float], centre: float) -> slice:
-        relative = self._tolerance.relative
+    def _window(self, values: list[float], centre: float, tolerance: Tolerance) -> slice:
+        relative = tolerance.relative
         reach = abs(centre) * relative / (1 - relative) if relative < 1 else float("inf")
-        reach = 0.0 if abs(centre) == float("inf") else 1.01 * max(reach, self._tolerance.absolute)
+        reach = 0.0 if abs(centre) == float("inf") else 1.01 * max(reach, tolerance.absolute)
         window = slice(bisect_left(values, centre - reach), bisect_right(values, centre + reach))
         self._steps += window.stop - window.start
         if self._steps > _MAX_PAIRING_STEPS:
@@ -222,6 +228,10 @@ class _Pairing:
 
 def _sort_key(point: _Point) -> list[float]:
     return [as_float(number) for number in point[0]]
+
+
+def _count_numbers(shape: Any) -> int:
+    return sum(map(_count_numbers, shape)) if type(shape) is tuple else int(shape is float)
 
 
 def _take_numbers(cell: Any, numbers: list[Any]) -> Any:

@@ -6,14 +6,15 @@ import json
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network
 from operator import itemgetter, ne
 from typing import Any
 from uuid import UUID
 
-from sqlverdict.engines import Row
+from sqlverdict.engines import Result, Row
 
 Cells = list[Any]
 """One column of a result."""
@@ -22,7 +23,9 @@ NUMBERS = frozenset({int, float, bool, Decimal})
 _PLAIN = frozenset({int, float, bool, str, bytes, type(None), Decimal})
 _TEMPORAL = frozenset({date, datetime, time})
 _ISO_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?")
+_WRITTEN_AS_TEXT = (UUID, IPv4Address, IPv6Address, IPv4Network, IPv6Network)
 _FLOAT_BITS = 53
+_SINGLE_PRECISION_NOISE = 2.0**-21  # a few roundings of a 4-byte float
 # Money and measurements have few decimals. A longer tail is a quotient that the engine cut off.
 _EXACT_STEP = 10**6
 
@@ -41,6 +44,12 @@ class Tolerance:
     absolute: float
     covers_decimals: bool
     """A tolerance that the user chose also applies to short decimals. The default one does not."""
+
+    def between(self, first: Column, second: Column) -> Tolerance:
+        """No tighter than the type of either column can hold, unless the user asked for exactness."""
+        if (first.is_single_precision or second.is_single_precision) and self.relative:
+            return replace(self, relative=max(self.relative, _SINGLE_PRECISION_NOISE))
+        return self
 
     def is_inexact(self, number: Any) -> bool:
         if type(number) is not Decimal:
@@ -88,6 +97,7 @@ def as_float(number: Any) -> float:
 class Column:
     cells: Cells
     types: frozenset[type]
+    is_single_precision: bool = False
 
     @classmethod
     def of(cls, cells: Cells) -> Column:
@@ -106,6 +116,15 @@ def comparable_columns(expected: Sequence[Row], actual: Sequence[Row]) -> tuple[
     return [form.column(column) for column in left], [form.column(column) for column in right]
 
 
+def result_columns(expected: Result, actual: Result) -> tuple[list[Column], list[Column]]:
+    """The same, with what the engine said of the columns' types."""
+    sides = comparable_columns(expected.rows, actual.rows)
+    for columns, result in zip(sides, (expected, actual), strict=True):
+        for i in result.single_precision.intersection(range(len(columns))):
+            columns[i] = replace(columns[i], is_single_precision=True)
+    return sides
+
+
 def hashable_rows(rows: list[Row]) -> list[Row]:
     """The rows in a form in which each equals itself and can be hashed."""
     form = _Form(times_as_text=False, zoned_as_local=False)
@@ -121,8 +140,12 @@ def _columns(rows: Sequence[Row]) -> list[Column]:
 
 
 def _time_profile(columns: list[Column]) -> list[str]:
-    profile = []
+    profile: list[str] = []
     for column in columns:
+        if list in column.types and (
+            items := [i for cell in column.cells if type(cell) is list for i in cell]
+        ):
+            profile += _time_profile([Column.of(items)])
         for kind in column.types & _TEMPORAL:
             sample = next(cell for cell in column.cells if type(cell) is kind)
             profile.append("zoned" if getattr(sample, "tzinfo", None) else kind.__name__)
@@ -161,7 +184,7 @@ class _Form:
             return ("struct", *((repr(name), self.cell(field)) for name, field in fields))
         if isinstance(value, bytearray | memoryview):
             return bytes(value)
-        if isinstance(value, UUID):
+        if isinstance(value, _WRITTEN_AS_TEXT):
             return str(value)
         if hasattr(value, "tolist"):  # NumPy scalars and arrays, from an execute_fn
             return self.cell(value.tolist())

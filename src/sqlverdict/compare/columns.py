@@ -94,8 +94,12 @@ class ColumnMatcher:
         else:
             summaries = [_Summary.of(column) for column in self.actual]
             choices = [
-                [j for j in positions if summary.may_equal(summaries[j], self._tolerance)]
-                for summary in map(_Summary.of, self.expected)
+                [
+                    j
+                    for j in positions
+                    if summary.may_equal(summaries[j], self._tolerance.between(column, self.actual[j]))
+                ]
+                for column, summary in zip(self.expected, map(_Summary.of, self.expected), strict=True)
             ]
         return [sorted(options, key=lambda j: j != i) for i, options in enumerate(choices)]
 

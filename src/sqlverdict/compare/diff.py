@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from sqlverdict.compare.bags import unpaired
-from sqlverdict.compare.cells import Column, Tolerance, comparable_columns
+from sqlverdict.compare.cells import Column, Tolerance, result_columns
 from sqlverdict.compare.columns import ColumnMatcher
 from sqlverdict.compare.display import (
     counted,
@@ -95,7 +95,7 @@ class Explainer:
     ) -> None:
         """`matcher` is the one that found them to differ, with the work it has done."""
         self._expected, self._actual, self._tolerance = expected, actual, tolerance
-        self._matcher = matcher or ColumnMatcher(*comparable_columns(expected.rows, actual.rows), tolerance)
+        self._matcher = matcher or ColumnMatcher(*result_columns(expected, actual), tolerance)
         self._left, self._right = self._matcher.expected, self._matcher.actual
 
     def explain(self, *, by_position: bool, allow_extra: bool, ranking: Ranking | None = None) -> ResultDiff:

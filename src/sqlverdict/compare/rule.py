@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from sqlverdict.compare.bags import equal_bags
-from sqlverdict.compare.cells import Tolerance, comparable_columns
+from sqlverdict.compare.cells import Tolerance, result_columns
 from sqlverdict.compare.columns import ColumnMatcher
 from sqlverdict.compare.diff import Explainer, ResultDiff, width_of
 from sqlverdict.compare.options import CompareOptions
@@ -58,7 +58,7 @@ class Rule:
         if not ordered and _is_shuffled_copy(expected.rows, actual.rows):
             return True
         places = range(len(actual.rows))
-        return self._maps(expected.rows, actual.rows, (places, places) if ordered else None, memo)
+        return self._maps(expected, actual, (places, places) if ordered else None, memo)
 
     def same_but_for_noise(self, expected: Result, actual: Result, ordered: bool) -> bool:
         """What a witness must refute. The last digits of a float are no evidence, under any rule."""
@@ -68,7 +68,12 @@ class Rule:
         """Is this one of the reference's valid answers?"""
         if len(actual.rows) != len(ranking.places) or not self.widths_fit(expected, actual):
             return False
-        return not actual.rows or self._maps(ranking.rows, actual.rows, (ranking.row_ranks, ranking.places))
+        offered = replace(expected, rows=ranking.rows)
+        return not actual.rows or self._maps(offered, actual, (ranking.row_ranks, ranking.places))
+
+    def is_drawn_from(self, offered: Result, actual: Result) -> bool:
+        """Does each actual row find an offered one of its own?"""
+        return self.widths_fit(offered, actual) and (not actual.rows or self._maps(offered, actual, None))
 
     def explain(
         self, expected: Result, actual: Result, ranking: Ranking | None = None, memo: Memo | None = None
@@ -87,12 +92,12 @@ class Rule:
 
     def _maps(
         self,
-        expected: list[Row],
-        actual: list[Row],
+        expected: Result,
+        actual: Result,
         ranks: tuple[Sequence[int], Sequence[int]] | None,
         memo: Memo | None = None,
     ) -> bool:
-        matcher = ColumnMatcher(*comparable_columns(expected, actual), self.tolerance, ranks)
+        matcher = ColumnMatcher(*result_columns(expected, actual), self.tolerance, ranks)
         if memo is not None and ranks is None:
             memo.matcher = matcher
         return matcher.find(keep_order=self.options.strict_column_order) is not None

@@ -32,6 +32,8 @@ class Result:
     """True if the query has more rows than these."""
     escaped_text: bool = False
     """True if some text was not UTF-8. Its stray bytes are kept as by `errors="surrogateescape"`."""
+    single_precision: frozenset[int] = frozenset()
+    """The positions of the columns that hold 4-byte floats, which keep about seven digits."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,10 +2,11 @@
 
 import threading
 from abc import abstractmethod
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
@@ -80,12 +81,13 @@ class _DuckDB(Engine):
             with self._binding(connection), _timed(connection, timeout_seconds):
                 connection.execute(checked_statement(connection, query.sql, locked=self._locked))
                 columns = tuple(column[0] for column in connection.description)
+                single = _single_precision(connection.description)
                 rows = connection.fetchmany(size)
-            yield Result(columns, rows)
+            yield Result(columns, rows, single_precision=single)
             while len(rows) == size:
                 with _timed(connection, timeout_seconds):
                     rows = connection.fetchmany(size)
-                yield Result(columns, rows)
+                yield Result(columns, rows, single_precision=single)
 
     def _explain(self, query: Query) -> Plan:
         with self._for_own_sql() as connection:
@@ -131,6 +133,10 @@ class _DuckDB(Engine):
         if "read-only mode" in message and not isinstance(error, duckdb.ConversionException):
             return RejectedSqlError(f"DuckDB refused it: {message}")
         return QueryError(message)
+
+
+def _single_precision(description: Sequence[Any]) -> frozenset[int]:
+    return frozenset(i for i, column in enumerate(description) if str(column[1]).partition("[")[0] == "FLOAT")
 
 
 @contextmanager

@@ -14,8 +14,11 @@ from psycopg.adapt import Transformer
 from psycopg.pq import ExecStatus, Format
 from psycopg.pq.abc import PGconn, PGresult
 
-from sqlverdict.engines.base import Result
+from sqlverdict.engines.base import Result, Row
 
+_TYPES = psycopg.postgres.types
+_PADDED_TEXT = _TYPES["bpchar"].oid
+_SINGLE_PRECISION = (_TYPES["float4"].oid, _TYPES["float4"].array_oid)
 _UNLOADABLE = (psycopg.DataError, ValueError, ArithmeticError, RecursionError, NotImplementedError)
 
 
@@ -67,10 +70,25 @@ def _wait(wire: PGconn, events: int, seconds: float) -> None:
 def load(connection: psycopg.Connection[Any], result: PGresult) -> Result:
     """The rows as Python values. One that Python cannot hold, such as 'infinity'::date, stays text."""
     columns = tuple((result.fname(i) or b"").decode() for i in range(result.nfields))
+    types = [result.ftype(i) for i in range(result.nfields)]
+    rows = _rows(connection, result)
+    if _PADDED_TEXT in types:  # to PostgreSQL, the padding of a char(n) is no part of its value
+        rows = [
+            tuple(
+                cell.rstrip(" ") if kind == _PADDED_TEXT and isinstance(cell, str) else cell
+                for kind, cell in zip(types, row, strict=True)
+            )
+            for row in rows
+        ]
+    single = frozenset(i for i, kind in enumerate(types) if kind in _SINGLE_PRECISION)
+    return Result(columns, rows, single_precision=single)
+
+
+def _rows(connection: psycopg.Connection[Any], result: PGresult) -> list[Row]:
     transformer = Transformer(connection)
     transformer.set_pgresult(result)
     try:
-        return Result(columns, transformer.load_rows(0, result.ntuples, tuple))
+        return transformer.load_rows(0, result.ntuples, tuple)
     except _UNLOADABLE:
         loaders = [transformer.get_loader(result.ftype(i), Format.TEXT) for i in range(result.nfields)]
 
@@ -81,6 +99,4 @@ def load(connection: psycopg.Connection[Any], result: PGresult) -> Result:
         except _UNLOADABLE:
             return bytes(raw or b"").decode()
 
-    return Result(
-        columns, [tuple(value(row, i) for i in range(len(columns))) for row in range(result.ntuples)]
-    )
+    return [tuple(value(row, i) for i in range(result.nfields)) for row in range(result.ntuples)]
