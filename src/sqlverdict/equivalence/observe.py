@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from sqlverdict.compare.diff import ResultDiff, side_by_side
@@ -10,7 +11,9 @@ from sqlverdict.compare.display import counted
 from sqlverdict.compare.rule import Memo, Rule
 from sqlverdict.compare.ties import Ranking
 from sqlverdict.engines import Engine, Result
+from sqlverdict.equivalence.near_ties import near_tie_ranking
 from sqlverdict.equivalence.tie_probe import TieProbe
+from sqlverdict.equivalence.tie_variants import TieVariants
 from sqlverdict.errors import QueryError, QueryLimitError, SqlVerdictError
 from sqlverdict.sql.query import Query
 from sqlverdict.workers.phase import enter_phase
@@ -20,6 +23,7 @@ _ROWS_WORTH_EXPLAINING = 20_000
 CHOICE_AMONG_TIES = (
     "the reference's LIMIT cuts through a tie in this data, and the candidate keeps other tied rows"
 )
+PICK_AMONG_TIES = "the reference picks among rows that tie in this data, and the candidate picks others"
 
 
 class CannotTellError(SqlVerdictError):
@@ -84,19 +88,56 @@ class Observer:
         if fits:
             chose_rows = ranking is not None and not rule.same(expected, actual, ordered=False)
             return Observation(assumptions=(CHOICE_AMONG_TIES,) if chose_rows else ())
-        for variant in self._probe(reference).inner_variants(sorted_only=True):
-            try:
-                result = self._run_whole(variant)
-            except QueryLimitError:
-                raise
-            except QueryError:
-                continue
-            if rule.same(result, actual, variant.is_sorted) or self._fits(variant, result, actual)[0]:
-                return Observation(assumptions=(CHOICE_AMONG_TIES,))
+        probe = self._probe(reference)
+        if any(
+            self._accepts(*answer, actual) for answer in self._answers(probe.inner_variants(sorted_only=True))
+        ):
+            return Observation(assumptions=(CHOICE_AMONG_TIES,))
+        if self._picks_other_tied_rows(TieVariants(probe, self._run_whole), actual):
+            return Observation(assumptions=(PICK_AMONG_TIES,))
         diff = rule.explain(expected, actual, ranking, memo)
         if reference.volatility.is_random and len(expected.rows) == len(actual.rows):
             raise CannotTellError("the results differ, but the reference's answer depends on chance")
         return Observation(diff)
+
+    def _picks_other_tied_rows(self, variants: TieVariants, actual: Result) -> bool:
+        """Raises CannotTellError if no variant matches, but each row is one that the reference may give."""
+        answers = list(self._answers(variants.extremes()))
+        if any(self._accepts(*answer, actual) for answer in answers):
+            return True
+        if all(self._rule.same(self.expected, result, ordered=False) for _, result in answers):
+            return False
+        results = [self.expected, *(result for _, result in answers)]
+        for variant, result in self._answers(variants.others()):
+            if self._accepts(variant, result, actual):
+                return True
+            results.append(result)
+        if all(len(result.rows) != len(actual.rows) for result in results):
+            return False
+        if any(self._rule.same(result, actual, ordered=False) for result in results):
+            return False  # only the order is wrong
+        widened = (result for _, result in self._answers(variants.keeping_all_tied()))
+        results += [result for result in widened if len(result.rows) > len(actual.rows)]
+        offered = replace(self.expected, rows=[row for result in results for row in result.rows])
+        if self._rule.is_drawn_from(offered, actual):
+            raise CannotTellError(
+                "the results differ only in rows that the reference picks from a tie. "
+                "Give it a further sort key"
+            )
+        return False
+
+    def _answers(self, variants: Iterable[Query | str]) -> Iterator[tuple[Query, Result]]:
+        for variant in variants:
+            try:
+                query = Query(variant, self._reference.dialect) if isinstance(variant, str) else variant
+                yield query, self._run_whole(query)
+            except QueryLimitError:
+                raise
+            except QueryError:
+                continue
+
+    def _accepts(self, variant: Query, result: Result, actual: Result) -> bool:
+        return self._rule.same(result, actual, variant.is_sorted) or self._fits(variant, result, actual)[0]
 
     def _fits(self, query: Query, expected: Result, actual: Result) -> tuple[bool, Ranking | None]:
         block = query.outermost
@@ -106,8 +147,15 @@ class Observer:
             return False, None
         if block.cut is None and not self._rule.same(expected, actual, ordered=False):
             return False, None
-        ranking = self._probe(query).ranking(expected)
-        return ranking is not None and self._rule.fits(ranking, expected, actual), ranking
+        probe = self._probe(query)
+        ranking = probe.ranking(expected)
+        if ranking and self._rule.fits(ranking, expected, actual):
+            return True, ranking
+        if self._rule.tolerance.relative:
+            near = near_tie_ranking(probe, self._run_whole, expected)
+            if near and self._rule.fits(near, expected, actual):
+                return True, near
+        return False, ranking
 
     def _probe(self, query: Query) -> TieProbe:
         return TieProbe(query, self._run_whole, self._engine.limits.max_rows)

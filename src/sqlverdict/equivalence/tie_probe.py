@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from decimal import Decimal
 from functools import cached_property
 
 from sqlverdict.compare.ties import Ranking
@@ -34,7 +35,9 @@ class TieProbe:
 
     @cached_property
     def inner_cuts(self) -> list[Block]:
-        return [block for block in self.query.blocks if block.cut and block is not self.query.outermost]
+        return [
+            block for block in self.query.blocks if block.cut and not (block.is_outermost or block.keeps_ties)
+        ]
 
     def inner_variants(self, *, sorted_only: bool) -> Iterator[Query]:
         """The query with the ties at its inner LIMITs broken in other ways."""
@@ -42,13 +45,13 @@ class TieProbe:
         if not cuts:
             return
         for descending in (False, True):
-            yield self._variant([self._breakers(block, self._width(block), descending) for block in cuts])
+            yield self._variant([self._breakers(block, self.width(block), descending) for block in cuts])
         # A single row chosen from three or more: the two ends above do not cover the middle.
         for block in cuts:
             assert block.cut is not None
             if (block.cut.offset, block.cut.count, block.cut.template) == (0, 1, "LIMIT {}"):
                 ranking = self._inner_ranking(block)
-                breakers = self._breakers(block, self._width(block), descending=False)
+                breakers = self._breakers(block, self.width(block), descending=False)
                 for skip in range(1, min(len(ranking.rows) - 1, _MAX_SINGLE_CHOICES) if ranking else 0):
                     yield self._variant(
                         [breakers, (block.cut.start, block.cut.end, f"LIMIT 1 OFFSET {skip}")]
@@ -80,11 +83,22 @@ class TieProbe:
     def _alone(self, block: Block, edits: list[Edit]) -> str:
         return self.query.with_clause + splice(self.query.text, edits, block.start, block.end)
 
-    def _width(self, block: Block) -> int:
+    def width(self, block: Block) -> int:
         if block.width is None:
             with suppress(QueryError):
                 return len(self._run(self._alone(block, block.with_first(0))).columns) or 1
         return block.width or 1
+
+    def offset(self, block: Block) -> int | None:
+        """How many rows the block skips. None if the engine cannot say."""
+        if block.cut is None or block.cut.computed_offset is None:
+            return block.cut.offset if block.cut else 0
+        value = self.query.text[slice(*block.cut.computed_offset)]
+        with suppress(QueryError):
+            rows = self._run(f"{self.query.with_clause}SELECT {value}").rows
+            if rows and isinstance(number := rows[0][0], int | float | Decimal) and number % 1 == 0:
+                return max(int(number), 0)
+        return None
 
     def _inner_ranking(self, block: Block) -> Ranking | None:
         try:
@@ -98,9 +112,20 @@ class TieProbe:
     def _breakers(self, block: Block, width: int, descending: bool) -> Edit:
         return block.with_tie_breakers(range(width), descending, self.query.dialect)
 
+    def _can_sort(self, block: Block, column: int, write: Callable[[list[Edit]], str]) -> bool:
+        try:
+            self._run(
+                write([block.with_tie_breakers([column], False, self.query.dialect), *block.with_first(1)])
+            )
+        except QueryLimitError:
+            raise
+        except QueryError:
+            return False
+        return True
+
     def _ranking(self, block: Block, result: Result, write: Callable[[list[Edit]], str]) -> Ranking | None:
         """Raises QueryLimitError if the ties reach past the limits."""
-        offset, count = block.cut.offset if block.cut else 0, len(result.rows)
+        offset, count = self.offset(block), len(result.rows)
         if offset is None:
             return None
         columns = list(range(len(result.rows[0])))
@@ -122,10 +147,8 @@ class TieProbe:
             except QueryLimitError:
                 raise
             except QueryError:
-                # PostgreSQL cannot sort json. The other columns still tell most tied rows apart.
-                sortable = [
-                    i for i in columns if not any(isinstance(row[i], dict | list) for row in result.rows)
-                ]
+                # PostgreSQL cannot sort json or points. The other columns still tell most tied rows apart.
+                sortable = [i for i in columns if self._can_sort(block, i, write)]
                 if not sortable or sortable == columns:
                     return None
                 columns = sortable
