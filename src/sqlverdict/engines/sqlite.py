@@ -25,7 +25,6 @@ from sqlverdict.schema import Schema
 from sqlverdict.schema.catalogs import read_catalog
 from sqlverdict.sql.query import Query
 
-_STEPS_BETWEEN_CLOCK_CHECKS = 5_000
 _MAX_LOCK_WAIT_SECONDS = 5.0
 _STARTS_AS_QUERY = re.compile(r"(?:\s|--[^\n]*+|(?>/\*.*?\*/))*+(?:SELECT|WITH|VALUES)\b", re.I | re.DOTALL)
 _READS = frozenset({sqlite3.SQLITE_READ, sqlite3.SQLITE_SELECT, sqlite3.SQLITE_RECURSIVE})
@@ -45,6 +44,8 @@ _TOO_LARGE = frozenset({sqlite3.SQLITE_TOOBIG, sqlite3.SQLITE_NOMEM, sqlite3.SQL
 class _Guard:
     """The callbacks that SQLite consults. sqlite3 swallows what they raise, so they keep a record."""
 
+    steps_between_checks = 5_000
+
     def __init__(self) -> None:
         self.deadline = 0.0
         self.refused = False
@@ -53,7 +54,10 @@ class _Guard:
     def watch(self, connection: sqlite3.Connection) -> None:
         clock = self._clock()
         next(clock)
-        connection.set_progress_handler(clock.__next__, _STEPS_BETWEEN_CLOCK_CHECKS)
+        connection.set_progress_handler(clock.__next__, self.steps_between_checks)
+
+    def must_stop(self) -> bool:
+        return monotonic() > self.deadline
 
     def _clock(self) -> Iterator[bool]:
         # A signal handler, such as Ctrl-C's, raises as soon as Python code runs again. A function would be
@@ -61,7 +65,7 @@ class _Guard:
         while True:
             try:
                 while True:
-                    yield monotonic() > self.deadline
+                    yield self.must_stop()
             except GeneratorExit:
                 return
             except BaseException as error:
@@ -95,6 +99,14 @@ class _SQLite(Engine):
 
     @abstractmethod
     def _guarded(self) -> AbstractContextManager[sqlite3.Connection]: ...
+
+    def _locked_down(self, connection: sqlite3.Connection) -> sqlite3.Connection:
+        connection.execute("PRAGMA query_only = 1")
+        connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
+        connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, self._max_value_bytes)
+        connection.set_authorizer(self._guard.authorize)
+        self._guard.watch(connection)
+        return connection
 
     def _batches(self, query: Query, size: int, timeout_seconds: float) -> Generator[Result]:
         return self._run(query.sql, size, timeout_seconds)
@@ -206,12 +218,7 @@ class SQLiteEngine(_SQLite):
             if not blocked or _log_of(self._path).exists():
                 raise
             connection = self._open("mode=ro&immutable=1")
-        connection.execute("PRAGMA query_only = 1")
-        connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
-        connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, self._max_value_bytes)
-        connection.set_authorizer(self._guard.authorize)
-        self._guard.watch(connection)
-        return connection
+        return self._locked_down(connection)
 
     def _open(self, options: str) -> sqlite3.Connection:
         connection = sqlite3.connect(
@@ -287,3 +294,50 @@ class BorrowedSQLiteEngine(_SQLite):
                 connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, max_length)
                 connection.text_factory = text_factory
                 settings.execute(f"PRAGMA query_only = {query_only:d}")
+
+
+class _CountingGuard(_Guard):
+    steps_between_checks = 100
+    steps = 0
+    max_steps = sys.maxsize
+
+    def must_stop(self) -> bool:
+        self.steps += self.steps_between_checks
+        return self.steps > self.max_steps or super().must_stop()
+
+
+class MeteredSQLiteEngine(_SQLite):
+    """Counts the steps of SQLite's virtual machine, which unlike seconds are the same on every run.
+
+    It takes over a connection opened with `cached_statements=0`. A kept statement would carry the
+    remainder of its count into its next run.
+    """
+
+    _guard: _CountingGuard
+
+    def __init__(self, connection: sqlite3.Connection, label: str, limits: Limits) -> None:
+        super().__init__(label, limits)
+        self._guard = _CountingGuard()
+        connection.execute("SELECT 1 FROM sqlite_master LIMIT 0")  # so that no query pays to read the schema
+        self._connection = self._locked_down(connection)
+        self._release = weakref.finalize(self, connection.close)
+
+    def measure(self, sql: str | Query, *, max_steps: int, max_rows: int | None = None) -> tuple[Result, int]:
+        """The result and its steps, rounded down to a hundred. For one thread at a time."""
+        self._guard.steps, self._guard.max_steps = 0, max_steps
+        try:
+            return self.execute(sql, max_rows=max_rows), self._guard.steps
+        finally:
+            self._guard.max_steps = sys.maxsize
+
+    def close(self) -> None:
+        with self._turn():
+            self._release()
+
+    def _guarded(self) -> AbstractContextManager[sqlite3.Connection]:
+        return nullcontext(self._connection)
+
+    def _translate(self, error: sqlite3.Error, seconds: float) -> BaseException:
+        if self._guard.steps > self._guard.max_steps and not self._guard.raised:
+            return QueryLimitError(f"it ran past the limit of {self._guard.max_steps:,} engine steps")
+        return super()._translate(error, seconds)
