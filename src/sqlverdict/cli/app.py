@@ -10,6 +10,7 @@ from sqlverdict.cli.commands.check import check
 from sqlverdict.cli.commands.compare import compare
 from sqlverdict.cli.commands.demo import demo
 from sqlverdict.cli.commands.diff import diff
+from sqlverdict.cli.commands.env import env
 from sqlverdict.cli.commands.eval import evaluate
 from sqlverdict.cli.commands.fix import fix
 from sqlverdict.cli.commands.init import init
@@ -60,6 +61,7 @@ def _build_app() -> typer.Typer:
     app.callback(invoke_without_command=True)(_root)
     for name, command in COMMANDS.items():
         app.command(name)(command)
+    app.add_typer(env, name="env")
     return app
 
 
