@@ -15,11 +15,12 @@ from sqlverdict.engines import connect
 from sqlverdict.equivalence.verdict import Verdict
 from sqlverdict.errors import InputError
 from sqlverdict.evals.database_folder import find_database
-from sqlverdict.evals.grader import MAX_OPEN_ENGINES, GradeJob, Grader
+from sqlverdict.evals.grader import GradeJob, Grader
 from sqlverdict.evals.runner import run_suite
 from sqlverdict.evals.settings import Settings
 from sqlverdict.evals.sources import find_sources
 from sqlverdict.evals.summary import summarise
+from sqlverdict.workers.open_engines import MAX_OPEN_ENGINES
 from tests.evals.suites import (
     NO_SEARCH,
     NUMBERS,

@@ -1,7 +1,7 @@
 """The job of a run: grade one case. It runs in a worker, unless none can reach the database."""
 
-from collections import OrderedDict
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,12 +17,7 @@ from sqlverdict.evals.settings import Settings
 from sqlverdict.evals.sources import Sources
 from sqlverdict.solvers.base import SolverOutput
 from sqlverdict.storage.log_reader import Record
-from sqlverdict.workers.memory import outside_the_cap
-from sqlverdict.workers.phase import enter_phase
-
-MAX_OPEN_ENGINES = 8
-# Connecting and first imports are no query's work, so a short time limit must not cut them off.
-_MIN_PREPARE_SECONDS = 60.0
+from sqlverdict.workers.open_engines import OpenEngines, start_preparing
 
 
 class GradeJob(NamedTuple):
@@ -43,7 +38,7 @@ class Grader:
     def __init__(self, sources: Sources, settings: Settings) -> None:
         self._sources = sources
         self._settings = settings
-        self._engines: OrderedDict[str, Engine] = OrderedDict()
+        self._engines: OpenEngines[Engine] = OpenEngines()
         self._warnings: dict[str, None] = {}
 
     def __call__(self, job: GradeJob) -> Graded:
@@ -52,12 +47,11 @@ class Grader:
 
     def open_database(self, target: str | None) -> Engine | None:
         """Kept open for later cases. Without a target it is the caller's engine, if there is one."""
-        enter_phase("prepare", max(self._settings.limits.timeout_seconds, _MIN_PREPARE_SECONDS))
+        start_preparing(self._settings.limits)
         return self._sources.engine if target is None else self._engine(target)
 
     def close(self) -> None:
-        while self._engines:
-            self._engines.popitem()[1].close()
+        self._engines.close()
 
     def _on_every_database(self, job: GradeJob) -> Verdict:
         first, *variants = self._sources.targets.get(job.case.db_id) or (None,)
@@ -93,12 +87,7 @@ class Grader:
             return cause_of(case, verdict, setting)
 
     def _engine(self, target: str) -> Engine:
-        if target not in self._engines:
-            if len(self._engines) == MAX_OPEN_ENGINES:
-                self._engines.popitem(last=False)[1].close()
-            with outside_the_cap():
-                engine = connect(target, dialect=self._settings.dialect, limits=self._settings.limits)
-            self._engines[target] = engine
-            self._warnings.update(dict.fromkeys(engine.warnings))
-        self._engines.move_to_end(target)
-        return self._engines[target]
+        settings = self._settings
+        engine = self._engines.get(target, partial(connect, dialect=settings.dialect, limits=settings.limits))
+        self._warnings.update(dict.fromkeys(engine.warnings))
+        return engine

@@ -2,26 +2,21 @@
 
 from __future__ import annotations
 
-import warnings
-from collections import OrderedDict
 from collections.abc import Generator, Sequence
+from functools import partial
 
 from sqlverdict.engines import Engine, connect
 from sqlverdict.equivalence.diff.rulings import unfinished
 from sqlverdict.equivalence.diff.verify import verify_equivalence
-from sqlverdict.errors import DatabaseUnavailableError, InputError, WritableAccountWarning
+from sqlverdict.errors import DatabaseUnavailableError, InputError
 from sqlverdict.evals.sources import Sources
 from sqlverdict.migration.manifest import Pair
 from sqlverdict.migration.setup import Setup
 from sqlverdict.storage.log_reader import Record
 from sqlverdict.workers.failure import JobFailure
-from sqlverdict.workers.memory import outside_the_cap
-from sqlverdict.workers.phase import enter_phase
+from sqlverdict.workers.open_engines import OpenEngines, start_preparing
 from sqlverdict.workers.pool import WorkerPool, usable_cores
 
-_MAX_OPEN_ENGINES = 8
-# Connecting and first imports are no query's work, so a short time limit must not cut them off.
-_MIN_PREPARE_SECONDS = 60.0
 _SUBJECTS = {
     "prepare": "opening the database or reading the queries",
     "old": "the old query",
@@ -49,11 +44,11 @@ class Differ:
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
-        self._engines: OrderedDict[str, Engine] = OrderedDict()
+        self._engines: OpenEngines[Engine] = OpenEngines()
 
     def __call__(self, pair: Pair) -> Record:
         setup = self._setup
-        enter_phase("prepare", max(setup.limits.timeout_seconds, _MIN_PREPARE_SECONDS))
+        start_preparing(setup.limits)
         if (obstacle := setup.obstacle(pair)) is not None:
             return _unfinished(pair, setup, obstacle)
         try:
@@ -78,13 +73,7 @@ class Differ:
         if not sources.label:
             return None
         target = sources.targets[pair.db_id][0]
-        if target not in self._engines:
-            if len(self._engines) == _MAX_OPEN_ENGINES:
-                self._engines.popitem(last=False)[1].close()
-            with outside_the_cap(), warnings.catch_warnings(action="ignore", category=WritableAccountWarning):
-                self._engines[target] = connect(target, limits=self._setup.limits)
-        self._engines.move_to_end(target)
-        return self._engines[target]
+        return self._engines.get(target, partial(connect, limits=self._setup.limits))
 
 
 def _unfinished(pair: Pair, setup: Setup, why: str) -> Record:

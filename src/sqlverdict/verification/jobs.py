@@ -5,19 +5,19 @@ The parent imports this too, so sqlglot and the engines are imported only where 
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from sqlverdict.checks.flag import Flag, Severity
-from sqlverdict.errors import InputError, SqlVerdictError, WritableAccountWarning
+from sqlverdict.errors import InputError, SqlVerdictError
 from sqlverdict.limits import Limits
 from sqlverdict.verification.repair_result import RepairResult
 from sqlverdict.verification.report import Report
 from sqlverdict.workers.failure import JobFailure
-from sqlverdict.workers.memory import outside_the_cap
+from sqlverdict.workers.open_engines import OpenEngines, start_preparing
 from sqlverdict.workers.phase import enter_phase
 from sqlverdict.workers.pool import WorkerPool
 
@@ -25,10 +25,6 @@ if TYPE_CHECKING:
     from sqlverdict.engines import Engine
     from sqlverdict.policy import Policy
     from sqlverdict.schema import Schema
-
-_MAX_OPEN_ENGINES = 8
-# Connecting and first imports are no query's work, so a short time limit must not cut them off.
-_MIN_PREPARE_SECONDS = 60.0
 
 
 class VerifyJob(NamedTuple):
@@ -55,12 +51,12 @@ class VerifyWork:
     schema_path: Path | None = None
     policy_path: Path | None = None
     repairs: bool = False
-    _engines: dict[str, Engine] = field(default_factory=dict)
+    _engines: OpenEngines[Engine] = field(default_factory=OpenEngines)
     _schemas: dict[str | None, Schema | dict[str, Schema]] = field(default_factory=dict)
     _policy: Policy | None = None
 
     def __call__(self, job: VerifyJob) -> Verified | InputError:
-        enter_phase("prepare", max(self.limits.timeout_seconds, _MIN_PREPARE_SECONDS))
+        start_preparing(self.limits)
         from sqlverdict.verification.repair import repair
         from sqlverdict.verification.verifier import open_verifier
 
@@ -81,12 +77,7 @@ class VerifyWork:
     def _engine(self, target: str) -> Engine:
         from sqlverdict.engines import connect
 
-        if target not in self._engines:
-            if len(self._engines) == _MAX_OPEN_ENGINES:
-                self._engines.pop(next(iter(self._engines))).close()
-            with outside_the_cap(), warnings.catch_warnings(action="ignore", category=WritableAccountWarning):
-                self._engines[target] = connect(target, dialect=self.dialect, limits=self.limits)
-        return self._engines[target]
+        return self._engines.get(target, partial(connect, dialect=self.dialect, limits=self.limits))
 
     def _schema(self, db_id: str | None, dialect: str | None) -> Schema | None:
         from sqlverdict.schema import load_schemas
