@@ -5,9 +5,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO
 
-from sqlverdict.audit.file import open_to_write, sync_folder, text_before, turn, write_over
+from sqlverdict.audit.file import open_to_write, sync_folder, text_before, write_over
 from sqlverdict.audit.seal import GENESIS_HASH, BadLineError, Fields, NewerFormatError, line_of, seal, unseal
 from sqlverdict.errors import InputError
+from sqlverdict.storage.lock import turn
 from sqlverdict.storage.log_writer import LogWriteError
 
 _START_OF_A_RECORD = b'{"actor":'

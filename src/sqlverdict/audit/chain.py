@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlverdict.audit.file import text_before, turn
+from sqlverdict.audit.file import text_before
 from sqlverdict.audit.seal import GENESIS_HASH, BadLineError, Fields, NewerFormatError, unseal
 from sqlverdict.errors import InputError
 from sqlverdict.files.columns import shown
+from sqlverdict.storage.lock import turn
 
 
 @dataclass(frozen=True)

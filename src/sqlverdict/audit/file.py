@@ -1,47 +1,12 @@
-"""The log's file: taking turns on it, finding its end, and writing to it durably."""
+"""The log's file: finding its end, and writing to it durably."""
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
 _BLOCK_BYTES = 8192
-
-
-@contextmanager
-def turn(file: IO[bytes], *, to_write: bool) -> Iterator[None]:
-    """Wait for the file. The system ends a turn if its process dies, and each open file waits on its own."""
-    descriptor = file.fileno()
-    if sys.platform == "win32":
-        import errno
-        import msvcrt
-
-        def set_lock(mode: int) -> None:
-            os.lseek(descriptor, 2**62, os.SEEK_SET)  # Past any record: locked bytes cannot be read.
-            msvcrt.locking(descriptor, mode, 1)
-
-        while True:
-            try:
-                set_lock(msvcrt.LK_LOCK)
-                break
-            except OSError as error:
-                if error.errno != errno.EDEADLOCK:  # which only means that ten tries were not enough
-                    raise
-        try:
-            yield
-        finally:
-            set_lock(msvcrt.LK_UNLCK)
-    else:
-        import fcntl
-
-        fcntl.flock(descriptor, fcntl.LOCK_EX if to_write else fcntl.LOCK_SH)
-        try:
-            yield
-        finally:
-            # Closing is not enough: a process forked meanwhile would keep the lock.
-            fcntl.flock(descriptor, fcntl.LOCK_UN)
 
 
 def open_to_write(path: Path) -> IO[bytes]:

@@ -1,11 +1,17 @@
-"""One writer a file. The system releases the lock however the writer ends."""
+"""File locks. The system releases one however its holder ends."""
 
+import errno
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from sqlverdict.errors import InputError
+
+# Windows locks bytes, and locked bytes cannot be read, so this one is past any content.
+_LOCKED_BYTE = 2**62
 
 
 class InUseError(InputError):
@@ -16,7 +22,7 @@ def open_locked(path: Path) -> IO[bytes]:
     """Open a file to read and append, unbuffered. It is created if it is missing."""
     while True:
         file = path.open("a+b", buffering=0)
-        if not _lock(file.fileno()):
+        if not _try_lock(file.fileno()):
             file.close()
             raise InUseError(
                 "another run is writing this log. Wait for it, or choose another file", path=path
@@ -33,19 +39,52 @@ def release_before_rename(file: IO[bytes]) -> None:
         file.close()
 
 
-def _lock(descriptor: int) -> bool:
+@contextmanager
+def turn(file: IO[bytes], *, to_write: bool) -> Iterator[None]:
+    """Wait for the file. Each open file waits on its own, so this serves threads too."""
+    _lock(file.fileno(), is_shared=not to_write, waits=True)
     try:
-        if sys.platform == "win32":
-            import msvcrt
+        yield
+    finally:
+        _unlock(file.fileno())  # Closing is not enough: a process forked meanwhile would keep the lock.
 
-            os.lseek(descriptor, 2**31 - 2, os.SEEK_SET)  # Far from the start: locked bytes cannot be read.
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
 
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+def _try_lock(descriptor: int) -> bool:
+    try:
+        _lock(descriptor, is_shared=False, waits=False)
     except (BlockingIOError, PermissionError):
         return False
     except OSError:
         pass  # Some network file systems have no locks. That is no reason to refuse a run.
     return True
+
+
+def _lock(descriptor: int, *, is_shared: bool, waits: bool) -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
+        os.lseek(descriptor, _LOCKED_BYTE, os.SEEK_SET)
+        while True:
+            try:
+                msvcrt.locking(descriptor, msvcrt.LK_LOCK if waits else msvcrt.LK_NBLCK, 1)
+                break
+            except OSError as error:
+                if error.errno != errno.EDEADLOCK:  # which only means that ten tries were not enough
+                    raise
+    else:
+        import fcntl
+
+        mode = fcntl.LOCK_SH if is_shared else fcntl.LOCK_EX
+        fcntl.flock(descriptor, mode if waits else mode | fcntl.LOCK_NB)
+
+
+def _unlock(descriptor: int) -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
+        os.lseek(descriptor, _LOCKED_BYTE, os.SEEK_SET)
+        msvcrt.locking(descriptor, msvcrt.LK_UNLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
