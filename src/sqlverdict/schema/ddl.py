@@ -154,6 +154,7 @@ class _Script:
             names = [item.name() for item in reader.bracket().items()] if reader.peek() == "(" else []
             table.view, self._view_columns[table] = read_query(reader), names
             table.columns = self._columns_of(table.view, names)
+            table.is_materialized = "MATERIALIZED" in words
         elif "VIRTUAL" in words:
             table.columns = _virtual_columns(reader)
         else:

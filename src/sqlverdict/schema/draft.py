@@ -43,6 +43,7 @@ class Draft:
     foreign_keys: list[ForeignKey] = field(default_factory=list)
     checks: list[str] = field(default_factory=list)
     view: str | None = None
+    is_materialized: bool = False
     named: dict[str, Constraint] = field(default_factory=dict)
     """The constraints and unique indexes that were given a name, under it in lower case."""
     has_heirs: bool = False
@@ -100,6 +101,7 @@ def _with_keys(draft: Draft) -> Table:
         columns=tuple(
             replace(each, nullable=False) if each.name in required else each for each in table.columns
         ),
+        is_materialized=draft.is_materialized,
         primary_key=primary,
         unique=tuple(unique.values()),
         unique_indexes=tuple(dict.fromkeys(indexes)),

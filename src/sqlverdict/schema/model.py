@@ -74,6 +74,8 @@ class Table:
     """The condition of each CHECK, in the schema's dialect."""
     view: str | None = None
     """The query behind a view."""
+    is_materialized: bool = False
+    """A view whose rows are stored, and may be stale."""
 
     @property
     def qualified_name(self) -> str:

@@ -17,7 +17,8 @@ _USER_RELATION = """pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oi
     AND (n.nspname !~ '^(pg_|information_schema$)' OR n.oid = pg_my_temp_schema())"""
 _RELATIONS = f"""
 SELECT c.oid, n.nspname, c.relname, CASE WHEN c.relkind IN ('v', 'm') THEN pg_get_viewdef(c.oid) END AS query,
-    c.relkind = 'r' AND EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhparent = c.oid) AS has_heirs
+    c.relkind = 'r' AND EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhparent = c.oid) AS has_heirs,
+    c.relkind = 'm' AS is_materialized
 FROM {_USER_RELATION} ORDER BY 2, 3"""
 _COLUMNS = f"""
 SELECT c.oid, a.attname, a.atttypid, format_type(a.atttypid, a.atttypmod) AS type, a.attnotnull,
@@ -44,8 +45,14 @@ _SEARCH_PATH = "SELECT name FROM unnest(current_schemas(true)) AS name WHERE nam
 
 def read_postgres(run: Run) -> Schema:
     tables = {
-        oid: Draft(name, namespace, view=query_of_view(query, "postgres"), has_heirs=has_heirs)
-        for oid, namespace, name, query, has_heirs in run(_RELATIONS)
+        oid: Draft(
+            name,
+            namespace,
+            view=query_of_view(query, "postgres"),
+            has_heirs=has_heirs,
+            is_materialized=is_stored,
+        )
+        for oid, namespace, name, query, has_heirs, is_stored in run(_RELATIONS)
     }
     domain_constraints: dict[int, Draft] = defaultdict(lambda: Draft(""))
     for owner, domain, parent_oid, definition in run(_CONSTRAINTS):

@@ -42,10 +42,10 @@
   dialect: postgres
   proved:
     - [SELECT id FROM team_view WHERE rank > 1, SELECT v.id FROM team_view v WHERE 1 < v.rank]
+    - [SELECT id FROM team_view, SELECT id FROM team]
   unproved:
     - ["SELECT rank::text FROM team ORDER BY rank", "SELECT rank::text FROM team ORDER BY team.rank"]
     - ['SELECT "A" FROM (SELECT id AS a, rank AS "A" FROM team) t', SELECT id FROM team]
-    - [SELECT id FROM team_view, SELECT id FROM team]
 
 - about: without a schema
   schema: false

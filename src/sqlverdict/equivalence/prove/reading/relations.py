@@ -43,7 +43,7 @@ from sqlverdict.sql.query import Query
 _TAIL = ("with_", "order", "limit", "offset")
 _CLAUSES = ("expressions", "distinct", "from_", "joins", "where", "group", "having", *_TAIL)
 _DEFAULT_NAMESPACES = ("main", "public", "dbo")
-_VIEWS_MAY_BE_STALE = ("postgres", "trino")  # a schema does not say which views are materialized
+_VIEWS_MAY_BE_STALE = ("trino",)  # its schema does not say which views are materialized
 
 
 class Reading(NamedTuple):
@@ -247,7 +247,8 @@ class _Reader(ExpressionReader):
         only(node, "this", "alias", "db", "catalog")
         if table is not None:
             self._require_certain(table, node)
-            if table.view is not None and self.dialect not in _VIEWS_MAY_BE_STALE:
+            may_be_stale = table.is_materialized or self.dialect in _VIEWS_MAY_BE_STALE
+            if table.view is not None and not may_be_stale:
                 return derived_source(source_id, self._view(table), self.dialect)
             require(table.columns, "a table without columns")
             is_native = self.context.schema is not None and self.context.schema.dialect == self.dialect
