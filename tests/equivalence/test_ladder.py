@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from sqlverdict import InputError, Verdict, connect, grade
+from sqlverdict import InputError, Verdict, connect, grade, verify_equivalence
+from sqlverdict.equivalence import ladder
 from sqlverdict.equivalence.search import hunt
 from tests.equivalence.search.library import differ, replay
 
@@ -247,3 +248,16 @@ def test_a_changed_file_is_profiled_again(make_db):
     with closing(sqlite3.connect(path)) as connection, connection:
         connection.execute("INSERT INTO trip VALUES (7, 1, 'sailed', NULL, 0)")
     assert grade(*pair, db=path).outcome == "fragile"
+
+
+@pytest.mark.parametrize("rung", ["prove", "Hunt"])
+def test_a_fault_of_ours_is_neither_raised_nor_a_pass(db, rung, monkeypatch):
+    def crash(*arguments, **options):
+        raise KeyError("lost")
+
+    monkeypatch.setattr(ladder, rung, crash)
+    pair = "SELECT id FROM trip WHERE delay >= 10", "SELECT id FROM trip WHERE delay > 8"
+    verdict = grade(*pair, db=db)
+    assert (verdict.outcome, verdict.basis) == ("undecided", None)
+    assert "KeyError: 'lost'" in verdict.reason
+    assert verify_equivalence(*pair, connector=db).reason.startswith("Could not tell")

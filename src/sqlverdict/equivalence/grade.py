@@ -197,6 +197,9 @@ class _Grader:
 
     def _from_climb(self, found: Climb, seen: str, if_separated: Outcome) -> Verdict | None:
         """None if neither a proof nor a search came to anything."""
+        if found.fault is not None:
+            reason = f"Could not tell: sqlverdict failed in its proof or search ({found.fault})"
+            return self._verdict(Outcome.UNDECIDED, None, reason, notes=(f"{seen}.",) if seen else ())
         if found.proof is not None:
             reason = "The same answer on every database" + " that obeys the keys" * bool(found.proof.keys)
             return self._verdict(Outcome.PASS, Basis.PROVED, reason, proof=found.proof)

@@ -10,6 +10,7 @@ from sqlverdict.equivalence.proof import Proof
 from sqlverdict.equivalence.prove import prove
 from sqlverdict.equivalence.search.arena import Arena, CannotSearchError, Party
 from sqlverdict.equivalence.search.hunt import Findings, Hunt
+from sqlverdict.errors import DatabaseUnavailableError
 from sqlverdict.facts.profile import Profile
 from sqlverdict.names.resolve import resolve
 from sqlverdict.schema import Schema
@@ -27,6 +28,8 @@ class Climb:
     findings: Findings = field(default_factory=Findings)
     obstacle: CannotSearchError | None = None
     notes: tuple[str, ...] = ()
+    fault: str | None = None
+    """An unexpected error in the prover or the search."""
 
 
 def climb(
@@ -44,6 +47,37 @@ def climb(
 ) -> Climb:
     """`have_run` if both queries are known to be valid. Otherwise they are tried on empty tables first."""
     enter_phase("search", _SECONDS_TO_PREPARE)
+    try:
+        return _climb(
+            reference,
+            candidate,
+            schema,
+            profile,
+            rule,
+            seed,
+            must_be_plausible,
+            have_run,
+            data_is_silent,
+            search,
+        )
+    except (DatabaseUnavailableError, MemoryError):
+        raise
+    except Exception as error:  # a fault of ours is neither query's, and shows nothing about them
+        return Climb(fault=f"{type(error).__name__}: {error}")
+
+
+def _climb(
+    reference: Party,
+    candidate: Party,
+    schema: Schema,
+    profile: Profile | None,
+    rule: Rule,
+    seed: int,
+    must_be_plausible: bool,
+    have_run: bool,
+    data_is_silent: bool,
+    search: bool,
+) -> Climb:
     if have_run and (proof := _proof(reference, candidate, schema, profile, rule)):
         return Climb(proof)
     try:
@@ -57,10 +91,10 @@ def climb(
         proof = _proof(reference, candidate, schema, profile, rule) if is_open else None
         return Climb(proof) if proof else Climb(obstacle=error)
     with closing(arena):
-        party = arena.volatile_party()
+        obstacle = arena.obstacle()
         hunt = (
             Hunt(arena, rule, seed=seed, must_be_plausible=must_be_plausible)
-            if search and party is None
+            if search and obstacle is None
             else None
         )
         # With the arena already built, the first few databases cost less than a proof that fails.
@@ -71,9 +105,8 @@ def climb(
             and (proof := _proof(reference, candidate, schema, profile, rule))
         ):
             return Climb(proof)
-        if party is not None:
-            reason = "its answer depends on chance, or on a clock that cannot be stopped"
-            return Climb(obstacle=CannotSearchError(reason, party, is_its_fault=False))
+        if obstacle is not None:
+            return Climb(obstacle=obstacle)
         if hunt is None:
             return Climb()
         findings = hunt.run()

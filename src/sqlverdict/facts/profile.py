@@ -7,6 +7,7 @@ from functools import cached_property
 
 from sqlverdict.engines import Engine, Result
 from sqlverdict.errors import QueryError
+from sqlverdict.facts.catalog import Catalog, read_catalog
 from sqlverdict.facts.declared import Constraint, NotNull, References, Unique
 from sqlverdict.facts.observed import ROWS_FOR_A_HABIT, ROWS_FOR_A_RULE, ColumnProfile
 from sqlverdict.facts.sampling import is_sampled, sample_rows, table_sql
@@ -55,11 +56,18 @@ class ProfileCache:
 
     tables: dict[Table, TableProfile | None] = field(default_factory=dict)
     broken: dict[Constraint, bool] = field(default_factory=dict)
+    catalog: Catalog | None = None
 
 
 class Profile:
     def __init__(self, engine: Engine, schema: Schema, cache: ProfileCache) -> None:
         self._engine, self._schema, self._cache = engine, schema, cache
+
+    @property
+    def catalog(self) -> Catalog:
+        if self._cache.catalog is None:
+            self._cache.catalog = read_catalog(self._engine) if self._engine.is_cheap else Catalog()
+        return self._cache.catalog
 
     def table(self, table: Table) -> TableProfile | None:
         """None if the table cannot be read. Then nothing is assumed of it."""

@@ -72,6 +72,10 @@ class Binder:
         may_be_hidden = False
         for current in _outwards(scope):
             found = matches(current.sources, name, written)
+            if len(found) > 1 and self._dialect == "postgres":  # there, "Id" and id are two names
+                found = [
+                    each for each in found if not each.declared or each.declared.name == written
+                ] or found
             aliases = self._aliases(column, current, clause if current is scope else "where")
             if found and not guesses:
                 alias_may_win = clause not in ("where", "expressions") and self._dialect not in (

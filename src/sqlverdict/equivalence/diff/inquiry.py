@@ -80,6 +80,8 @@ class Inquiry:
         if not seen.executed and not seen.obstacle and old.schema is None and (unread := self._unread()):
             return unread
         found = self._climb()
+        if found.fault is not None:
+            return unfinished(f"sqlverdict failed in its proof or search ({found.fault})")
         self._notes += found.notes
         if witness := found.findings.witness:
             size = sum(len(table.rows) for table in witness.tables)

@@ -9,6 +9,7 @@ from random import Random
 
 from sqlverdict.compare.rules import Rule
 from sqlverdict.equivalence.search.arena import Arena
+from sqlverdict.equivalence.search.certify import Certifier
 from sqlverdict.equivalence.search.generate import Generator
 from sqlverdict.equivalence.search.judge import NO_TIE_AT_A_LIMIT, Finding, Judge
 from sqlverdict.equivalence.search.layout import Database
@@ -23,6 +24,8 @@ _SHARE_THAT_MAY_BREAK_OBSERVED_FACTS = 0.25
 _DATABASES_TO_FIND_A_SMALLER_WITNESS = 80
 _SMALL_TABLE = 3
 _MAX_DEAD_ENDS = 10
+_MAX_DEAD_ENDS_ON_A_SLOW_ENGINE = 4
+"""After so many shrunk databases that were no witness, only small and certain ones are shrunk."""
 _MAX_RUNAWAYS = 3
 _DATABASES_RUN_ALONE = 12
 _BATCH = 72
@@ -62,12 +65,8 @@ class Hunt:
     def __init__(self, arena: Arena, rule: Rule, *, seed: int, must_be_plausible: bool) -> None:
         """With `must_be_plausible`, a witness that breaks an assumption is noted, and the search goes on."""
         arena.stock_pools()
-        self._arena, self._layout, self._seed, self._must_be_plausible = (
-            arena,
-            arena.layout,
-            seed,
-            must_be_plausible,
-        )
+        self._layout, self._seed, self._must_be_plausible = arena.layout, seed, must_be_plausible
+        self._certifier = Certifier(arena)
         self._judge = arena.judge(rule)
         self._order_judge = (
             arena.judge(rule, trusts_row_order=True) if _leaves_order_to_chance(arena, rule) else None
@@ -75,6 +74,8 @@ class Hunt:
         self._generator = Generator(self._layout, arena.patterns, seed)
         self._found = Findings()
         self._dead_ends = 0
+        is_slow = any(venue.dialect != "sqlite" for venue in arena.venues)
+        self._max_dead_ends = _MAX_DEAD_ENDS_ON_A_SLOW_ENGINE if is_slow else _MAX_DEAD_ENDS
         self._on_nothing = tuple(arena.results_on_nothing)
         self._remaining = self._screened()
 
@@ -160,9 +161,10 @@ class Hunt:
 
     def _witness(self, database: Database, finding: Finding, judge: Judge) -> Witness | None:
         layout = self._layout
-        if self._dead_ends >= _MAX_DEAD_ENDS and size_of(database) > 6:
+        is_wary = self._dead_ends >= self._max_dead_ends
+        if is_wary and size_of(database) > 6:
             return None
-        if not layout.obeys_declared(database) or not judge.separates_always(database, briefly=True):
+        if not layout.obeys_declared(database) or not judge.separates_always(database, briefly=not is_wary):
             return None
         needs = {id(database): (database, finding.needs)}
         allowed = {*finding.needs, *layout.needs(database)}
@@ -193,7 +195,7 @@ class Hunt:
         for holds in (still_separates, always_separates):
             small = plainer(shrink(database, layout, holds), layout, holds)
             if judge.separates_always(small):
-                witness = self._arena.witness(small, judge, needs[id(small)][1])
+                witness = self._certifier.witness(small, judge, needs[id(small)][1])
                 self._dead_ends += witness is None
                 return witness
         self._dead_ends += 1

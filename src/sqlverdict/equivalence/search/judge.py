@@ -140,23 +140,29 @@ class Judge:
             RowOrders(database, self._sandboxes[0].layout),
             _FEW_ORDERS if briefly else _MAX_ORDERS,
         )
-        expected, actual = self._answers_over(orders.up_to(limit) if self._picks else [database], instant)
-        if self._may_agree(expected, actual):
+        answers = self._differing_answers(orders.up_to(limit) if self._picks else [database], instant)
+        if answers is None:
             return False
+        expected, actual = answers
         if briefly or orders.count <= limit or not (self._varies(expected) or self._varies(actual)):
             return True
         # Some value is the engine's arbitrary pick, and an order that was not tried may pick another.
-        sizes = [{len(answer.result.rows) for answer in answers} for answers in (expected, actual)]
+        sizes = [{len(answer.result.rows) for answer in side} for side in answers]
         return self._rule.counts_repeats and len(sizes[0]) == len(sizes[1]) == 1 and sizes[0] != sizes[1]
 
-    def _answers_over(self, orders: Iterable[Database], instant: int) -> tuple[list[_Answer], list[_Answer]]:
-        seen: tuple[dict[str, list[_Answer]], ...] = ({}, {})
+    def _differing_answers(self, orders: Iterable[Database], instant: int) -> list[list[_Answer]] | None:
+        """Each query's answers over these row orders. None as soon as two of them may agree."""
+        answers: list[list[_Answer]] = [[], []]
+        seen = set()
         for database in orders:
             for index, result in enumerate(self.run(database, instant)):
-                if (rows := repr(result.rows)) not in seen[index]:
-                    seen[index][rows] = self._answers(index, result, instant)
-        expected, actual = ([answer for answers in side.values() for answer in answers] for side in seen)
-        return expected, actual
+                if (key := (index, repr(result.rows))) not in seen:
+                    seen.add(key)
+                    new = self._answers(index, result, instant)
+                    answers[index] += new
+                    if self._may_agree(*((answers[0], new) if index else (new, answers[1]))):
+                        return None
+        return answers
 
     def _varies(self, answers: list[_Answer]) -> bool:
         """Does the result change with row order in a way that ties at an ORDER BY do not explain?"""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sqlverdict.equivalence.search.column_checks import ColumnChecks
+from sqlverdict.equivalence.search.compound import has_values
 from sqlverdict.equivalence.search.domain import Domain
 from sqlverdict.equivalence.search.guide import columns_in, constraint_pattern
 from sqlverdict.facts.declared import References, Unique
@@ -123,7 +124,7 @@ class Domains:
     def is_required(self, table: Table, position: int) -> bool:
         column = table.columns[position]
         if not column.nullable or column.name in table.primary_key:
-            return True
+            return has_values(column, self.schema.dialect)
         return self.profile is not None and self.of(table, position).null_need is not None
 
 

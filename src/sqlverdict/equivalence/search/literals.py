@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 from sqlglot import exp
 
+from sqlverdict.equivalence.search.compound import list_text
 from sqlverdict.schema import Column, Kind
 from sqlverdict.sql.dialects import quote_text
 
@@ -20,10 +20,8 @@ def as_text(value: Any, dialect: str) -> str:
         return "NULL"
     if isinstance(value, bytes):
         text = value.decode("ascii")  # only letters are ever generated
-    elif isinstance(value, tuple) and dialect == "duckdb":
-        text = "[" + ", ".join("'" + re.sub(r"([\\'])", r"\\\1", item) + "'" for item in value) + "]"
     elif isinstance(value, tuple):
-        text = "{" + ",".join('"' + re.sub(r'([\\"])', r"\\\1", item) + '"' for item in value) + "}"
+        text = list_text(value, dialect)
     else:
         text = str(value).lower() if isinstance(value, bool) else str(value)
     return quote_text(text, dialect)

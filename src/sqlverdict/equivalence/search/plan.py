@@ -102,7 +102,7 @@ class Planner:
     ) -> Variable:
         # Text can spell whatever another type holds, but not the other way round.
         cells = sorted(
-            cells, key=lambda cell: (domains[cell].look is Kind.TEXT, domains[cell].parent is not None)
+            cells, key=lambda cell: (domains[cell].type.look is Kind.TEXT, domains[cell].parent is not None)
         )
         variable = Variable(
             cells,

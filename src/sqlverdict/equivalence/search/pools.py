@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from datetime import UTC
 from typing import Any
 
-from sqlverdict.equivalence.search.functions import is_moment
+from sqlglot import exp
+
+from sqlverdict.equivalence.search.compound import holding
+from sqlverdict.equivalence.search.functions import as_moment, is_moment
+from sqlverdict.equivalence.search.guide import literal_value
 from sqlverdict.equivalence.search.layout import Layout
 from sqlverdict.equivalence.search.pattern import Pattern
 from sqlverdict.equivalence.search.solve import aimed_values, inverted
 from sqlverdict.equivalence.search.terms import COMPARISONS, Call, Cell, Const, Term, cells_of, parts_of
 from sqlverdict.schema import Kind, Table
+from sqlverdict.sql.query import Query
 
 _ORDINARY_VALUES = 4
+_HALF_A_DAY = 43_200
+_READS_EPOCHS = re.compile("epoch|to_timestamp|unixtime|timestamp_seconds", re.IGNORECASE)
 _READ_DATES = frozenset({"date", "datetime", "julianday", "strftime", "part", "trunc", "shift", "time"})
 _READ_NUMBERS = frozenset({"+", "-", "*", "/", "%", "sum", "abs", "round", "integer", "number"})
 _RESHAPE_TEXT = frozenset({"lower", "upper", "trim", "length", "substr", "instr", "replace"})
@@ -42,6 +51,41 @@ def offer_ordinary_values(layout: Layout) -> None:
         for domain in table.domains.values():
             for n in range(_ORDINARY_VALUES):
                 domain.offer(domain.fresh(n))
+
+
+def offer_contents(layout: Layout, queries: list[Query]) -> None:
+    """Put the queries' literals inside lists, structs and JSON, and give intervals their thresholds."""
+    domains = [
+        domain
+        for table in layout.tables
+        for domain in table.domains.values()
+        if domain.type.storage in (Kind.LIST, Kind.JSON, Kind.OTHER, Kind.INTERVAL)
+    ]
+    trees = [query.tree for query in queries if query.tree and domains]
+    nodes = [node for tree in trees for node in tree.find_all(exp.Literal, exp.JSONPathKey, exp.Interval)]
+    values = (literal_value(node.name) if node.is_number else node.name for node in nodes)
+    literals = [value for value in dict.fromkeys(values) if value is not None]
+    spans = [f"{node.name} {node.text('unit').lower()}" for node in nodes if isinstance(node, exp.Interval)]
+    for domain in domains:
+        for value in holding(domain.column, domain.dialect, literals):
+            domain.type.spelled.update([value] if isinstance(value, str) else [])
+            domain.offer(value)
+        for span in (*spans, *literals) if domain.column.kind is Kind.INTERVAL else ():
+            domain.offer(span)
+
+
+def offer_epochs(layout: Layout, queries: list[Query]) -> None:
+    """Where a query reads numbers as moments, its dates are thresholds in seconds since 1970."""
+    tokens = [token for query in queries if _READS_EPOCHS.search(query.sql) for token in query.tokens]
+    moments = dict.fromkeys(as_moment(token.text) for token in tokens if is_moment(token.text))
+    seconds = [int(moment.replace(tzinfo=UTC).timestamp()) for moment in moments]
+    for table in layout.tables if seconds else ():
+        linked = {column for key in table.keys for column in key.columns}
+        linked.update(column for link in table.links for column in link.columns)
+        for position, domain in table.domains.items():
+            if domain.type.storage.is_number and position not in linked:
+                for value in (second + shift for second in seconds for shift in (-1, 0, _HALF_A_DAY)):
+                    domain.offer(value)
 
 
 def offer_other_spellings(layout: Layout, *, everywhere: bool) -> None:
@@ -75,11 +119,11 @@ def offer_values(pattern: Pattern, layout: Layout) -> None:
             offer(term, lambda cell, term=term, share=share: inverted(term, share, cell, ordinary))
     for call in _calls(pattern):
         if call.name in ("number", "integer"):  # these sort one way as text and the other as numbers
-            offer(call, lambda cell: (9, 10) if domains[cell].storage is Kind.TEXT else ())
+            offer(call, lambda cell: (9, 10) if domains[cell].type.storage is Kind.TEXT else ())
         for place, arg in enumerate(call.args):
             if type(arg) is Cell and arg in domains:
                 for value in _awkward_arguments(call, place, ordinary[arg]):
-                    if domains[arg].look.is_number or isinstance(value, str):
+                    if domains[arg].type.look.is_number or isinstance(value, str):
                         domains[arg].offer(value)
 
 

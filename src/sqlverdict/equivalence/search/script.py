@@ -8,9 +8,11 @@ from functools import lru_cache
 
 from sqlverdict.equivalence.search.layout import Database, Layout, Link, Record, TableLayout
 from sqlverdict.equivalence.search.literals import as_literal
+from sqlverdict.equivalence.search.prelude import definitions_for, written_columns
 from sqlverdict.equivalence.search.shadow import collation_sql
 from sqlverdict.schema import Column, Table
-from sqlverdict.sql.dialects import quote_name, quote_text
+from sqlverdict.sql.dialects import quote_name
+from sqlverdict.sql.query import Query
 
 _BUILT_IN_NAMESPACES = frozenset({"main", "public", "dbo"})
 _DECLARES_NO_KEYS = frozenset(
@@ -18,8 +20,11 @@ _DECLARES_NO_KEYS = frozenset(
 )
 
 
-def script_statements(layout: Layout, database: Database, views: list[Table]) -> list[str]:
-    return list(_Writer(layout, database).statements(views))
+def script_statements(
+    layout: Layout, database: Database, views: list[Table], queries: list[Query]
+) -> list[str]:
+    """Also creates the types and functions that the tables and `queries` need."""
+    return list(_Writer(layout, database).statements(views, queries))
 
 
 class _Writer:
@@ -30,10 +35,12 @@ class _Writer:
         self._order = _parents_first(layout)
         self._rows = {table: _own_parents_first(table, database[table.index]) for table in self._order}
 
-    def statements(self, views: list[Table]) -> Iterator[str]:
+    def statements(self, views: list[Table], queries: list[Query]) -> Iterator[str]:
         tables = [layout.table for layout in self._order]
+        definitions = definitions_for(self._layout, views, queries)
         namespaces = dict.fromkeys(
-            table.namespace for table in (*tables, *views) if self._shows_namespace(table)
+            [table.namespace for table in (*tables, *views) if self._shows_namespace(table)]
+            + [definition.namespace for definition in definitions]
         )
         for namespace in namespaces:
             if namespace and namespace.lower() not in _BUILT_IN_NAMESPACES:
@@ -43,15 +50,7 @@ class _Writer:
         ]
         if self._dialect == "postgres" and set(path) - _BUILT_IN_NAMESPACES:
             yield f"SET search_path = {self._names(*path)}"
-        enums = {
-            c.type: c.enum
-            for table in tables
-            for c in table.columns
-            if c.enum and self._dialect == "postgres"
-        }
-        for name, labels in enums.items():
-            listed = ", ".join(quote_text(label, self._dialect) for label in labels)
-            yield f"CREATE TYPE {name} AS ENUM ({listed})"
+        yield from dict.fromkeys(definition.statement.strip() for definition in definitions)
         late = [(table, link) for table in self._order for link in table.links if self._is_late(table, link)]
         for table in self._order:
             yield self._create(table)
@@ -83,7 +82,9 @@ class _Writer:
 
     def _create(self, layout: TableLayout) -> str:
         table = layout.table
-        parts = [_column_definition(column, self._dialect) for column in table.columns]
+        parts = [
+            _column_definition(column, self._dialect) for column in written_columns(layout, self._layout)
+        ]
         if self._dialect not in _DECLARES_NO_KEYS:
             parts += [f"PRIMARY KEY ({self._names(*table.primary_key)})"] if table.primary_key else []
             targets = (
@@ -93,7 +94,9 @@ class _Writer:
                 if link.parent is layout and link.need is None
             )
             known = [set(key) for key in table.keys]
-            for key in (*table.unique, *dict.fromkeys(key for key in targets if set(key) not in known)):
+            written = {column.name for column in written_columns(layout, self._layout)}
+            unique = filter(written.issuperset, table.unique)
+            for key in (*unique, *dict.fromkeys(key for key in targets if set(key) not in known)):
                 parts.append(f"UNIQUE ({self._names(*key)})")
             for link in layout.links:
                 if link.need is None and not self._is_late(layout, link):

@@ -6,9 +6,10 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
-from sqlglot import ErrorLevel, exp
+from sqlglot import ErrorLevel
 from sqlglot.errors import SqlglotError
 
+from sqlverdict.equivalence.search.meaning import keep_meaning
 from sqlverdict.errors import QueryError
 from sqlverdict.schema import Column, Kind, Schema, Table, UniqueIndex
 from sqlverdict.sql.dialects import IGNORES_TEXT_CASE, quote_text
@@ -25,7 +26,6 @@ _TYPES = {
     Kind.BINARY: "BLOB",
 }
 _DUCKDB_TYPES = {Kind.INTERVAL: "INTERVAL", Kind.UUID: "UUID", Kind.JSON: "JSON", Kind.LIST: "VARCHAR[]"}
-_AVERAGES_INTEGERS_AS_INTEGERS = frozenset({"tsql", "fabric", "redshift"})
 
 
 def transpiled(query: Query, dialect: str) -> Query:
@@ -36,32 +36,11 @@ def transpiled(query: Query, dialect: str) -> Query:
         raise QueryError("it could not be parsed")
     tree = query.tree.copy()
     if dialect == "duckdb":
-        for node in reversed(list(tree.find_all(exp.Div, exp.Avg, exp.Like))):
-            _keep_meaning(node, query.dialect)
+        keep_meaning(tree, query.dialect)
     try:
         return Query(tree.sql(dialect, copy=False, unsupported_level=ErrorLevel.RAISE), dialect)
     except (SqlglotError, RecursionError, ValueError) as error:
         raise QueryError(f"it has no translation to {dialect}: {error}") from None
-
-
-def _keep_meaning(node: exp.Expr, source: str) -> None:
-    """Mend what sqlglot leaves to the types, which it does not know."""
-    if isinstance(node, exp.Like):
-        if source in IGNORES_TEXT_CASE or source == "sqlite":
-            node.replace(exp.ILike(**node.args))
-    elif isinstance(node, exp.Div):
-        divisor = node.expression
-        if node.args.get("safe"):
-            divisor = exp.Nullif(this=divisor, expression=exp.Literal.number(0))
-        elif not divisor.is_number:  # DuckDB would carry on with infinity where the other engine stops
-            failure = exp.Anonymous(this="error", expressions=[exp.Literal.string("division by zero")])
-            divisor = exp.case().when(exp.paren(divisor).eq(0), failure).else_(divisor)
-        # DuckDB's // truncates between integers and divides plainly otherwise, as these dialects' / does.
-        operator = exp.IntDiv if node.args.get("typed") else exp.Div
-        node.replace(operator(this=node.this, expression=divisor))
-    elif source in _AVERAGES_INTEGERS_AS_INTEGERS and not isinstance(node.parent, exp.Window | exp.Filter):
-        total, count = exp.Sum(this=node.this), exp.Count(this=node.this.copy())
-        node.replace(exp.Paren(this=exp.IntDiv(this=total, expression=count)))
 
 
 @lru_cache(maxsize=16)
@@ -87,6 +66,7 @@ def _table(table: Table, source: str, dialect: str, ignores_case: bool) -> Table
     def column(original: Column) -> Column:
         collation = (original.collation or "").lower()
         is_blind = bool(re.search("nocase|_ci|-ci", collation)) if collation else ignores_case
+        is_blind |= original.type.lower().endswith("citext")
         return replace(
             original,
             type=original.type if source == dialect else _type(original, dialect),
