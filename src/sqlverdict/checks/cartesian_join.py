@@ -10,9 +10,9 @@ from sqlverdict.checks.flag import Flag, Severity
 from sqlverdict.checks.support.columns import bare, columns_in, source_column, source_name
 from sqlverdict.checks.support.conditions import conjuncts, joins_of, where_of
 from sqlverdict.checks.support.data import table_sample
-from sqlverdict.checks.support.grain import fixed_by, is_filtered
+from sqlverdict.checks.support.grain import fixed_by, is_filtered, siblings_read
 from sqlverdict.checks.support.keys import declared_join
-from sqlverdict.names.scopes import Scope, Source, SourceColumn
+from sqlverdict.names.scopes import Scope, Source
 
 NAME = "cartesian_join"
 
@@ -84,9 +84,8 @@ def _linked_groups(context: Context, scope: Scope) -> list[list[Source]] | None:
         join = source.join
         if join and (join.method or join.args.get("using") or join.args.get("match_condition")):
             links.append({source, *scope.sources[: scope.sources.index(source)]})
-        elif not source.node.args.get("joins"):  # a lateral source is tied to what it reads
-            bindings = map(context.resolved.binding, source.node.find_all(exp.Column))
-            links.append({source, *(each.source for each in bindings if isinstance(each, SourceColumn))})
+        else:
+            links.append({source, *siblings_read(context, scope, source)})
     groups = [{source} for source in scope.sources]
     for link in links:
         touched = [group for group in groups if group & link]

@@ -10,9 +10,11 @@ from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Severity
 from sqlverdict.checks.support.columns import (
     Value,
+    columns_in,
     definition,
     kind,
     name_words,
+    number_value,
     parts,
     source_column,
     text_value,
@@ -33,11 +35,17 @@ _TIME_WORDS = frozenset(
 _CLOCK = (exp.CurrentDate, exp.CurrentTimestamp, exp.CurrentDatetime, exp.Interval)
 _YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)|^(?:19|20)\d\d(?=\d\d$|\d{4}$)")
 _YEAR_AND_MONTH = re.compile(r"(?:19|20)\d\d-?(0[1-9]|1[0-2])-?%?")
+_SERIES = re.compile(
+    r"\b(?:(?:each|every|per|by) (?:day|week|month|quarter|year)|daily|weekly|monthly|rolling|moving)\b"
+)
+_TO_DATE = re.compile(r"to[ -]date|[ymq]td")
+_LONGER_THAN_A_DAY = frozenset({"month", "quarter", "period"})
 
 
 def date_coverage(context: Context) -> Iterator[Flag]:
     question = asked(context)
     periods = [each for each in periods_in(question) if not _is_in_a_name(context, each)] if question else []
+    periods = [each for each in periods if not _is_counted_from_each_row(context, each)]
     if not periods:
         return
     details = {"period": periods[0].phrase}
@@ -59,12 +67,35 @@ def _is_in_a_name(context: Context, period: Period) -> bool:
     return bool(words) and words <= names_used(context) | (in_text if period.days is None else set())
 
 
+def _is_counted_from_each_row(context: Context, period: Period) -> bool:
+    """In a series, "last month" is a LAG and "the last 7 days" a window's frame. Neither is a filter."""
+    if period.start or not _SERIES.search(asked(context)):
+        return False
+    windows = [window for window in context.nodes(exp.Window) if window.args.get("order")]
+    if period.days is not None:
+        return any(frame.find(exp.Literal) for each in windows if (frame := each.args.get("spec")))
+    if _TO_DATE.search(period.phrase):
+        return any(window.args.get("partition_by") for window in windows)
+    is_a_neighbour = re.search("last|previous|next", period.phrase)
+    return bool(is_a_neighbour and context.nodes(exp.Lag, exp.Lead))
+
+
 def _has_date_filter(context: Context) -> bool:
     tests = context.nodes(*OPERATORS, exp.Between, exp.In, exp.Like, exp.ILike, exp.RegexpLike, exp.Glob)
     views = [view.query.tree for view in context.resolved.views.values()]
     if any(tree and tree.find(*_CLOCK) for tree in views):
         return True
-    return any(_is_about_time(context, part) for test in tests for part in parts(test))
+    flags = [name for name in context.nodes(exp.Column) if is_filter(name)]
+    picking = [*flags, *(test for test in tests if not _only_matches_days(context, test))]
+    return any(_is_about_time(context, part) for test in picking for part in parts(test))
+
+
+def _only_matches_days(context: Context, test: exp.Expr) -> bool:
+    """A join of two tables on the day keeps every day, unless something else picks among them."""
+    if not isinstance(test, exp.EQ) or context.nodes(exp.Where, exp.Limit):
+        return False
+    sides = [columns_in(context, side) or [] for side in (test.this, test.expression)]
+    return all(len(side) == 1 and side[0].source.table is not None for side in sides)
 
 
 def _is_about_time(context: Context, node: exp.Expr) -> bool:
@@ -105,6 +136,8 @@ def _wrong_period(context: Context, period: Period, years: set[int]) -> tuple[st
             if _is_close(covered, period)
             else (f"covers the days from {start or 'the start'} {last}", node)
         )
+    if is_exact and (found := _wrong_month_number(context, period, years)):
+        return found
     if is_exact and years == {year} and _misses_the_month(context, period):
         return "does not pick those months", None
     near = {year} if is_exact and len(years) == 1 else {year - 1, year, year + 1}
@@ -114,6 +147,26 @@ def _wrong_period(context: Context, period: Period, years: set[int]) -> tuple[st
         if _YEAR.search(literal.name) and _is_about_time_test(context, literal):
             return f"has {context.text(literal)}", literal
     return None
+
+
+def _wrong_month_number(context: Context, period: Period, years: set[int]) -> tuple[str, exp.Expr] | None:
+    """The SQL picks a month by its number: another month, or that month of every year."""
+    assert period.start and period.end
+    tests = [each for each in comparisons(context) if _is_a_month_number(each.subject)]
+    is_one_month = 28 <= (period.end - period.start).days <= 31
+    if not is_one_month or len(tests) != 1 or tests[0].operator != "=" or not is_filter(tests[0].node):
+        return None
+    node, month = tests[0].node, number_value(tests[0].value)
+    if month is not None and month != period.start.month:
+        return f"picks month {month:g}", node
+    may_have_a_year = years or context.nodes(*_CLOCK, exp.Placeholder, exp.Parameter)
+    if may_have_a_year or str(period.start.year) in names_used(context):
+        return None
+    return "picks that month of every year", node
+
+
+def _is_a_month_number(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Month) or (isinstance(node, exp.Extract) and node.name.lower() == "month")
 
 
 def _misses_the_month(context: Context, period: Period) -> bool:
@@ -157,7 +210,7 @@ def _days_covered(context: Context) -> tuple[exp.Expr, date | None, date | None]
     starts, ends = [], []
     for comparison, moment in dated:
         day, is_midnight = moment.date(), moment.time() == time()
-        if day == date.max or isinstance(comparison.subject, exp.TimestampTrunc | exp.DateTrunc):
+        if day == date.max or _stands_for_a_period(context, comparison.subject):
             return None
         if comparison.operator in ("=", ">", ">="):
             starts.append(day)
@@ -169,6 +222,14 @@ def _days_covered(context: Context) -> tuple[exp.Expr, date | None, date | None]
     ):  # months are keyed by their 1st
         return None
     return dated[0][0].node, next(iter(starts), None), next(iter(ends), None)
+
+
+def _stands_for_a_period(context: Context, subject: exp.Expr) -> bool:
+    """A month or a quarter that is keyed by its first day."""
+    value = definition(context, subject)
+    if isinstance(value, SourceColumn | exp.Column):
+        return not _LONGER_THAN_A_DAY.isdisjoint(name_words(value.name))
+    return value.find(exp.TimestampTrunc, exp.DateTrunc, exp.DatetimeTrunc) is not None
 
 
 def _wrong_length(context: Context, period: Period) -> tuple[str, exp.Expr] | None:

@@ -2,16 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from sqlglot import exp
 
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Severity
-from sqlverdict.checks.support.aggregates import aggregates_of, argument, counts_rows, group_keys
+from sqlverdict.checks.support.aggregates import (
+    aggregates_of,
+    argument,
+    counts_rows,
+    group_keys,
+    is_aggregated,
+)
 from sqlverdict.checks.support.columns import Value, bare, branches, columns_in, name_words, source_name
 from sqlverdict.checks.support.grain import fixed_by
-from sqlverdict.checks.support.measures import is_unit_rate
+from sqlverdict.checks.support.measures import is_shared_out, is_unit_rate, is_whole_amount
 from sqlverdict.checks.support.probes import Draft
 from sqlverdict.checks.support.question import asked, singular
 from sqlverdict.checks.support.repeats import (
@@ -58,16 +65,43 @@ class _Measured(NamedTuple):
 
 def join_fan_out(context: Context) -> Iterator[Flag]:
     for scope in context.selects:
-        keys = group_keys(context, scope)
-        is_joined = len(scope.sources) > 1 or any(source.scope for source in scope.sources)
-        for aggregate in aggregates_of(context, scope) if is_joined else ():
-            if isinstance(aggregate, _SENSITIVE) and (flag := _check(context, scope, aggregate, keys or [])):
-                yield flag
+        if len(scope.sources) < 2 and not any(source.scope for source in scope.sources):
+            continue
+        for aggregate, keys in _aggregates_and_keys(context, scope):
+            if isinstance(aggregate, _SENSITIVE):
+                values = _values(context, aggregate)
+                flags = (_check(context, scope, aggregate, value, keys) for value in values)
+                yield from islice(filter(None, flags), 1)
 
 
-def _check(context: Context, scope: Scope, aggregate: exp.Expr, keys: list[Value]) -> Flag | None:
-    value, is_count = argument(aggregate), isinstance(aggregate, exp.Count)
-    if value is None or (is_count and isinstance(aggregate.this, exp.Distinct)):
+def _aggregates_and_keys(context: Context, scope: Scope) -> Iterator[tuple[exp.Expr, list[Value]]]:
+    """Each aggregate over the joined rows, with what divides them: GROUP BY, or its own PARTITION BY."""
+    if is_aggregated(context, scope):
+        keys = group_keys(context, scope) or []
+        yield from ((aggregate, keys) for aggregate in aggregates_of(context, scope))
+        return
+    named = {each.name.lower(): each for each in scope.node.args.get("windows") or ()}
+    for window in context.nodes(exp.Window):
+        function = window.this.this if isinstance(window.this, exp.Filter) else window.this
+        # A count over a window is the usual way to learn how many rows the join has.
+        if context.scope_of(window) is scope and not isinstance(function, exp.Count):
+            yield function, list(named.get(window.alias.lower(), window).args.get("partition_by") or ())
+
+
+def _values(context: Context, aggregate: exp.Expr) -> Iterator[exp.Expr]:
+    """The argument, and the amounts added up in it: SUM(total - paid) takes the total once a payment."""
+    if (value := argument(aggregate)) is None:
+        return
+    yield value
+    if isinstance(aggregate, exp.Sum) and isinstance(value, exp.Add | exp.Sub):
+        yield from (term for term in map(bare, value.iter_expressions()) if is_whole_amount(context, term))
+
+
+def _check(
+    context: Context, scope: Scope, aggregate: exp.Expr, value: exp.Expr, keys: list[Value]
+) -> Flag | None:
+    is_count = isinstance(aggregate, exp.Count)
+    if is_count and isinstance(aggregate.this, exp.Distinct):
         return None
     if counts_rows(aggregate):
         repetition = _repetition_of_the_counted(context, scope, keys)
@@ -82,12 +116,15 @@ def _check(context: Context, scope: Scope, aggregate: exp.Expr, keys: list[Value
     is_of_one_row = bool(keys) and repetition.repeated in fixed_by(context, scope, values=keys).sources
     if is_of_one_row and not isinstance(aggregate, exp.Sum):
         return None  # the mean of copies of a value is that value
-    measured = _measure(context, scope, aggregate, repetition, keys)
+    measured = _measure(context, scope, aggregate, value, repetition, keys)
     if not measured.is_wrong and not repetition.is_declared:
         return None
     # Without data, a filter may leave one child each, and the question's noun is thin evidence.
-    is_doubtful = repetition.is_filtered or (is_count and bool(asked(context)))
-    may_be_meant = is_unit_rate(context, value) or (measured.is_wrong is None and is_doubtful)
+    is_by_the_noun = (
+        is_count and bool(asked(context)) and not _is_counted_in_a_chasm(context, scope, repetition)
+    )
+    is_doubtful = measured.is_wrong is None and (repetition.is_filtered or is_by_the_noun)
+    may_be_meant = is_doubtful or is_unit_rate(context, value) or is_shared_out(context, value)
     repeated, cause = source_name(repetition.repeated), source_name(repetition.cause)
     if isinstance(aggregate.this, exp.Distinct):
         message = f"DISTINCT does not undo the join to {cause}: it merges equal values of {repeated} too."
@@ -130,27 +167,38 @@ def _repetition_of_the_counted(context: Context, scope: Scope, keys: list[Value]
     return repetition_of(context, fixed, counted, [])
 
 
+def _is_chasm(context: Context, repetition: Repetition) -> bool:
+    fixed = repetition.fixed
+    return repetition.repeated not in fixed_by(context, fixed.scope, fixed.free).sources
+
+
+def _is_counted_in_a_chasm(context: Context, scope: Scope, repetition: Repetition) -> bool:
+    """Two children of one parent, each with an aggregate of its own."""
+    return _is_chasm(context, repetition) and len(aggregates_of(context, scope)) > 1
+
+
 def _counts_the_repeated(context: Context, scope: Scope, repetition: Repetition, keys: list[Value]) -> bool:
     """COUNT(parent.id) is also a common way to count the parent's children."""
-    repeated, inner = repetition.repeated, repetition.fixed.scope
+    repeated = repetition.repeated
     grouped = {column.source for key in keys for column in columns_in(context, key) or ()}
     if repeated in fixed_by(context, scope, values=keys).sources:
         return False
-    is_chasm = repeated not in fixed_by(context, inner, repetition.fixed.free).sources
-    if is_chasm and not asked(context):
-        return True
     if asked(context):
-        return _is_asked_for(context, repeated) or (is_chasm and len(aggregates_of(context, scope)) > 1)
-    return repeated not in grouped
+        return _is_asked_for(context, repeated) or _is_counted_in_a_chasm(context, scope, repetition)
+    return _is_chasm(context, repetition) or repeated not in grouped
 
 
 def _measure(
-    context: Context, scope: Scope, aggregate: exp.Expr, repetition: Repetition, keys: list[Value]
+    context: Context,
+    scope: Scope,
+    aggregate: exp.Expr,
+    value: exp.Expr,
+    repetition: Repetition,
+    keys: list[Value],
 ) -> _Measured:
     draft = Draft.of(context, scope)
     identity = identity_in(draft, repetition) if draft else None
-    value = argument(aggregate)
-    if draft is None or identity is None or value is None:
+    if draft is None or identity is None:
         return _Measured(None)
     is_numeric = not isinstance(aggregate, exp.Count)
     rows = tally(draft, identity, keys, *[exp.alias_(exp.Max(this=draft.copy(value)), "v")] * is_numeric)
@@ -171,6 +219,8 @@ def _measure(
     if got == right and not keys:
         return _Measured(False, f"{sighting}, but that makes no difference today")
     overall = "over all groups " if keys else ""
+    if value is not argument(aggregate):
+        overall += f"for {context.text(value)} "
     return _Measured(
         True, str(sighting) if got == right else f"{sighting}, so {overall}{got} should be {right}"
     )

@@ -7,7 +7,7 @@ from sqlglot import exp
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Location, Repair, Severity
 from sqlverdict.checks.support.aggregates import row_limit, sort_keys
-from sqlverdict.checks.support.columns import Value, origin
+from sqlverdict.checks.support.columns import Value, kind, origin
 from sqlverdict.checks.support.nulls import may_be_null
 from sqlverdict.checks.support.probes import Draft
 from sqlverdict.names.scopes import Scope
@@ -18,6 +18,7 @@ _WITHOUT_NULLS_LAST = frozenset({"mysql", "tsql", "fabric"})
 
 
 def nulls_ranked_first(context: Context) -> Iterator[Flag]:
+    yield from _in_ranking_windows(context)
     for scope in context.selects:
         keys = sort_keys(context, scope) if row_limit(scope) and not scope.node.args.get("offset") else []
         if not keys or not keys[0][0].args.get("nulls_first"):
@@ -37,6 +38,28 @@ def nulls_ranked_first(context: Context) -> Iterator[Flag]:
                 evidence="the first row has NULL there" if is_seen else None,
                 repair=edit if is_seen else None,
                 suggestion=None if is_seen else edit,
+            )
+
+
+def _in_ranking_windows(context: Context) -> Iterator[Flag]:
+    """Numbers only: a NULL date often marks the current row, which is meant to come first."""
+    for window in context.nodes(exp.Window):
+        order, scope = window.args.get("order"), context.scope_of(window)
+        if not (order and scope and isinstance(window.this, exp.RowNumber | exp.Rank | exp.DenseRank)):
+            continue
+        item = order.expressions[0]
+        type_ = kind(context, item.this) if item.args.get("nulls_first") else None
+        if not (type_ and type_.is_number and may_be_null(context, scope, item.this)):
+            continue
+        if not _says_where_nulls_go(context, item) and _is_null_first(context, scope, item.this):
+            yield Flag(
+                NAME,
+                Severity.ERROR,
+                f"{context.dialect} sorts NULL first here, so rows with no {context.text(item.this)} "
+                "get the top ranks.",
+                location=context.locate(item.this),
+                evidence="some rows have NULL there",
+                suggestion=_nulls_last(context, item),
             )
 
 

@@ -1,4 +1,4 @@
-"""A subquery that selects a column which only the outer query has."""
+"""A name in a subquery that binds to the wrong side: outward to the outer row, or inward to its own."""
 
 from collections.abc import Iterator
 
@@ -8,6 +8,7 @@ from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Repair, Severity
 from sqlverdict.checks.support.aggregates import argument, is_aggregate
 from sqlverdict.checks.support.columns import origin, reference, source_column, source_name
+from sqlverdict.checks.support.conditions import where_of
 from sqlverdict.checks.support.keys import key_families
 from sqlverdict.names.scopes import Scope, SourceColumn
 
@@ -16,6 +17,7 @@ NAME = "outward_binding"
 
 def outward_binding(context: Context) -> Iterator[Flag]:
     for scope in context.selects:
+        yield from _correlation_bound_inward(context, scope)
         is_a_value = isinstance(scope.node.parent, exp.Subquery | exp.SetOperation | exp.Any | exp.All)
         if (
             scope.parent is None
@@ -39,6 +41,35 @@ def outward_binding(context: Context) -> Iterator[Flag]:
             location=context.locate(name),
             suggestion=_related_column(context, scope, name, column),
         )
+
+
+def _correlation_bound_inward(context: Context, scope: Scope) -> Iterator[Flag]:
+    """In `WHERE client_id = id`, the outer table's id was meant, but the inner one has an id too."""
+    if scope.parent is None or context.schema is None:
+        return
+    for test in (each for each in where_of(scope) if isinstance(each, exp.EQ)):
+        for name, other in ((test.this, test.expression), (test.expression, test.this)):
+            ours, theirs = source_column(context, name), source_column(context, other)
+            if not (ours and theirs) or name.text("table") or ours.source is not theirs.source:
+                continue
+            key = origin(context, theirs)
+            family = key_families(context.schema).get(key, set()) if key else set()
+            if ours.source not in scope.sources or origin(context, ours) in family:
+                continue
+            for outer in scope.parent.sources:
+                if any(
+                    each.table is outer.table and each.column.name.lower() == ours.name for each in family
+                ):
+                    meant = reference(context, outer, ours.name)
+                    yield Flag(
+                        NAME,
+                        Severity.ERROR,
+                        f"Here {context.text(name)} is {source_name(ours.source)}'s own, so this does not "
+                        f"tie the subquery to {source_name(outer)}. Write {meant}.",
+                        {"column": ours.name},
+                        location=context.locate(name),
+                        suggestion=context.replacing(name, meant, "declared_key", "name the outer table"),
+                    )
 
 
 def _related_column(context: Context, scope: Scope, name: exp.Expr, column: SourceColumn) -> Repair | None:

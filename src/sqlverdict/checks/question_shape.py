@@ -16,10 +16,12 @@ from sqlverdict.checks.support.question import asked, has_opaque_names, names_us
 NAME = "question_shape"
 
 _HIGH = re.compile(
-    r"\b(?:highest|largest|biggest|greatest|maximum|longest|heaviest|tallest|(?<!at )most(?! recent))\b"
+    r"\b(?:highest|largest|biggest|greatest|(?<!a )maximum|longest|heaviest|tallest"
+    r"|(?<!at )most(?! recent))\b"
 )
 _LOW = re.compile(
-    r"\b(?:lowest|smallest|fewest|minimum|shortest|lightest|cheapest|rarest|(?<!at )least(?! recent))\b"
+    r"\b(?:lowest|smallest|fewest|(?<!a )minimum|shortest|lightest|cheapest|rarest"
+    r"|(?<!at )least(?! recent))\b"
 )
 _DIRECTION = re.compile(r"\b(?:(?P<down>descending|decreasing)|ascending|increasing)\b")
 _AVERAGE = re.compile(r"\b(?:average|mean(?= [a-z]+ (?:of|for|per)\b))\b")
@@ -30,7 +32,13 @@ _BY_GROUP = re.compile(
     r"\b(?:each|per|every|by|different|respective(?:ly)?|breakdown|across|daily|weekly|monthly|yearly)\b"
 )
 # A column with such a name holds the answer already.
-_PRECOMPUTED = frozenset("max maximum highest largest top best peak most min minimum lowest least".split())
+_PRECOMPUTED = frozenset(
+    """max maximum highest largest top best peak most min minimum lowest least limit cap quota
+    threshold""".split()
+)
+# The biggest of these is the lowest number.
+_SHORTFALL = re.compile(r" (?:\w+ )?(?:loss|losses|drops?|declines?|decreases?|falls?|deficits?|negative)\b")
+_QUALITY = re.compile(r"(?:most|least) \w+(?:ed|ive|able|ful|y)\b")
 
 
 def question_shape(context: Context) -> Iterator[Flag]:
@@ -69,6 +77,10 @@ def _direction(context: Context, question: str) -> _Found:
             and words & set(name_words(question[said.end() :])[:3])
         )
         if not is_quantity or is_rank(item.this) or context.nodes(exp.Min, exp.Max):
+            return None
+        # "The least satisfied" may be those with the most bad reviews.
+        is_by_proxy = _QUALITY.match(question, said.start()) and context.nodes(exp.Where, exp.If)
+        if is_by_proxy or _SHORTFALL.match(question, said.end()):
             return None
         word, wants_down = said[0], bool(high)
     else:
@@ -126,6 +138,8 @@ def _both(context: Context, question: str) -> _Found:
         a, b = (re.escape((text_value(context, test.value) or test.value.name).lower()) for test in tests)
         pair = rf"\bboth\b.*(?:{a}.*\band\b.*{b}|{b}.*\band\b.*{a})"
         is_a_total = any(not isinstance(each, exp.Count) for each in aggregates_of(context, root))
+        if aggregates_of(context, root) and re.search(r"\b(?:(?:for|across) both|combined)\b", question):
+            continue
         if re.search(pair, (context.question or "").lower()) and len(root.sources) > 1 and not is_a_total:
             return "The question asks for both values, but this condition is met by either one.", condition
     return None

@@ -7,9 +7,11 @@ from sqlglot import exp
 
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Severity
+from sqlverdict.checks.support.aggregates import group_keys
 from sqlverdict.checks.support.columns import Origin, name_words, origin
 from sqlverdict.checks.support.conditions import comparisons
 from sqlverdict.checks.support.data import is_category, sample, table_sample
+from sqlverdict.checks.support.grain import equalities
 from sqlverdict.checks.support.keys import key_families
 from sqlverdict.checks.support.question import asked, literals, names_used, quoted_phrases, singular, squeezed
 from sqlverdict.schema import Kind, Schema
@@ -21,6 +23,8 @@ _EVERYDAY_WORDS = frozenset(
     """all and any average different each false first high last low many more most new none not one other the
     there total true two unique yes""".split()
 )
+_EXCLUSION = re.compile(r"\b(?:exclud\w+|except|not|non|without|other than|apart from|ignor\w+)\b|n't")
+_DEFINITION = r"""["'”’]\s*(?:[:(=]|,? ?(?:i\.e\.|that is|meaning|means|defined))"""  # noqa: RUF001
 _MAX_TABLES = 8
 
 
@@ -29,12 +33,16 @@ def question_values(context: Context) -> Iterator[Flag]:
         return
     quoted = quoted_phrases(context)
     for phrase in quoted:
+        if re.search(re.escape(phrase) + _DEFINITION, context.question or ""):
+            continue  # a term that the question goes on to explain
         if len(phrase) > 1 and not _is_accounted_for(context, phrase) and not _unspoken_tests(context):
             yield _flag(phrase, None)
     if context.can_probe and context.schema is not None:
         for name, home in _stored_values_named(context, context.schema).items():
             is_left_out = name not in " ".join(quoted) and not _is_accounted_for(context, name)
-            if is_left_out and not _is_coded(context, context.schema, home, name):
+            if is_left_out and not (
+                _is_served(context, home) or _is_coded(context, context.schema, home, name)
+            ):
                 yield _flag(name, f"it is a value of {home}")
 
 
@@ -53,6 +61,18 @@ def _is_accounted_for(context: Context, phrase: str) -> bool:
         or any(form in text for text in known)
         or any(len(w) > 2 and w in map(singular, known) for w in words)
     )
+
+
+def _is_served(context: Context, home: Origin) -> bool:
+    """A value needs no literal if it gets a group of its own, is looked up, or is what a filter leaves."""
+    for scope in context.selects:
+        keys = group_keys(context, scope) or []
+        joined = [column for _, column in equalities(context, scope)]
+        is_a_key = context.schema is not None and home in key_families(context.schema)
+        if any(origin(context, value) == home for value in (*keys, *([] if is_a_key else joined))):
+            return True
+    operators = {each.operator for each in comparisons(context) if origin(context, each.subject) == home}
+    return "=" in operators if _EXCLUSION.search(asked(context)) else "<>" in operators
 
 
 def _unspoken_tests(context: Context) -> list[tuple[exp.Expr, str]]:

@@ -10,6 +10,7 @@ from sqlverdict.checks.business_invariant import business_invariant
 from sqlverdict.checks.cartesian_join import cartesian_join
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.contradiction import contradiction
+from sqlverdict.checks.counted_condition import counted_condition
 from sqlverdict.checks.date_coverage import date_coverage
 from sqlverdict.checks.explain_plan import explain_plan
 from sqlverdict.checks.filter_required import filter_required
@@ -65,6 +66,7 @@ CHECKS: tuple[Check, ...] = (
     integer_division,
     outer_join_undone,
     outer_join_count,
+    counted_condition,
     and_or_precedence,
     ungrouped_column,
     group_grain,

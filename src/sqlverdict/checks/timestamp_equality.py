@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Repair, Severity
+from sqlverdict.checks.support.columns import bare
 from sqlverdict.checks.support.conditions import Comparison, comparisons, in_place_of
 from sqlverdict.checks.support.dates import day, has_time_of_day, rewritten
 from sqlverdict.checks.support.probes import effect_of
@@ -18,7 +19,7 @@ def timestamp_equality(context: Context) -> Iterator[Flag]:
     seen: set[int] = set()
     for comparison in comparisons(context):
         node, subject, operator, value = comparison
-        is_day = isinstance(value, exp.CurrentDate) or day(context, value) is not None
+        is_day = _is_days_from_today(value) or day(context, value) is not None
         if operator in ("=", "<>") and is_day and id(node) not in seen and has_time_of_day(context, subject):
             seen.add(id(node))
             repair = _whole_days(context, comparison)
@@ -32,6 +33,13 @@ def timestamp_equality(context: Context) -> Iterator[Flag]:
                 evidence=effect.evidence if effect and effect.is_change else None,
                 repair=repair,
             )
+
+
+def _is_days_from_today(value: exp.Expr) -> bool:
+    if isinstance(value, exp.Add | exp.Sub | exp.DateAdd | exp.DateSub):
+        unit = (value.text("unit") or value.expression.text("unit") or "day").lower().removesuffix("s")
+        return unit in ("day", "week", "month", "year") and _is_days_from_today(bare(value.this))
+    return isinstance(value, exp.CurrentDate)
 
 
 def _whole_days(context: Context, comparison: Comparison) -> Repair | None:

@@ -66,6 +66,9 @@ def _tests(context: Context) -> Iterator[_Test]:
             found.append(
                 (like, bare(like.this), like.key.upper(), bare(like.expression), not is_negated(like))
             )
+    for case in context.nodes(exp.Case):
+        if case.this:
+            found += [(when, bare(case.this), "=", bare(when.this), False) for when in case.args["ifs"]]
     for node, subject, operator, literal, is_positive in found:
         is_folded = isinstance(subject, exp.Lower | exp.Upper)
         column, text = origin(context, subject.this if is_folded else subject), text_value(context, literal)
@@ -171,9 +174,12 @@ def _no_match(context: Context, test: _Test, values: ColumnProfile, spellings: l
     is_invented = not mentions(context, wanted) and (is_category(values) or context.question is not None)
     is_decisive = test.is_positive and not _is_one_of_several(context, test, values)
     is_alien = not any(map(NUMERAL.fullmatch, values.texts)) and text_value(context, test.literal) is None
+    is_uncoded = is_decisive and _is_a_name_among_codes(wanted, values)
     return Flag(
         NAME,
-        Severity.ERROR if home or close or is_alien or (is_invented and is_decisive) else Severity.WARN,
+        Severity.ERROR
+        if home or close or is_alien or is_uncoded or (is_invented and is_decisive)
+        else Severity.WARN,
         f"{context.text(test.literal)} matches no row of {test.column}.",
         {"column": str(test.column), "value": test.text, "stored": close},
         location=context.locate(test.literal),
@@ -181,6 +187,11 @@ def _no_match(context: Context, test: _Test, values: ColumnProfile, spellings: l
         repair=edit if spellings else None,
         suggestion=None if spellings else edit,
     )
+
+
+def _is_a_name_among_codes(wanted: str, values: ColumnProfile) -> bool:
+    """As 'Germany' is in a column of 'DE' and 'FR'."""
+    return len(wanted) > 3 and all(len(text) <= 3 and text.isupper() for text in values.texts)
 
 
 def _is_one_of_several(context: Context, test: _Test, values: ColumnProfile) -> bool:

@@ -81,3 +81,61 @@
 - sql: SELECT id FROM invoice WHERE due_on >= '2025-04-01'
   question: Due in April 2025 or later
   expect: nothing
+- sql: WITH m AS (SELECT date_trunc('month', issued_at) AS mo, SUM(total) AS t FROM invoice GROUP BY 1) SELECT mo, t - LAG(t) OVER (ORDER BY mo) FROM m
+  question: Billing by month, and the change from last month
+  on: [duckdb, postgres]
+  expect: nothing
+- sql: WITH m AS (SELECT date_trunc('month', issued_at) AS mo, SUM(total) AS t FROM invoice GROUP BY 1) SELECT mo, SUM(t) OVER (PARTITION BY EXTRACT(year FROM mo) ORDER BY mo) FROM m
+  question: Year-to-date billing for every month
+  on: [duckdb, postgres]
+  expect: nothing
+- sql: WITH m AS (SELECT date_trunc('month', issued_at) AS mo, SUM(total) AS t FROM invoice GROUP BY 1) SELECT mo, AVG(t) OVER (ORDER BY mo ROWS 2 PRECEDING) FROM m
+  question: For each month, the average over the last 3 months
+  on: [duckdb, postgres]
+  expect: nothing
+- sql: WITH m AS (SELECT date_trunc('month', issued_at) AS mo, SUM(total) AS t FROM invoice GROUP BY 1) SELECT mo, SUM(t) OVER (ORDER BY mo) FROM m
+  question: Monthly running total for the last 3 months
+  on: [duckdb, postgres]
+  expect: error
+- sql: WITH m AS (SELECT date_trunc('month', issued_at) AS mo, SUM(total) AS t FROM invoice GROUP BY 1) SELECT SUM(t) FROM m WHERE mo BETWEEN '2025-01-01' AND '2025-03-01'
+  question: Billing in Q1 2025
+  on: [duckdb, postgres]
+  expect: nothing
+- sql: SELECT SUM(total) FROM invoice WHERE due_on >= '2025-06-01' AND due_on < '2025-09-01'
+  question: What fell due in the summer of 2025?
+  expect: nothing
+- sql: SELECT SUM(total) FROM invoice WHERE due_on = '2025-11-28'
+  question: What fell due on Black Friday in 2025?
+  expect: nothing
+- sql: SELECT SUM(total) FROM invoice WHERE due_on >= '2025-01-01'
+  question: What fell due in 2025 so far?
+  expect: nothing
+- sql: SELECT SUM(total) FROM invoice WHERE due_on >= '2025-01-01' AND due_on < '2025-04-01'
+  question: Amount due Jan-Mar 2025
+  expect: nothing
+- sql: SELECT SUM(total) FROM invoice WHERE due_on >= '2025-04-01' AND due_on < '2025-07-01'
+  question: Amount due in 2025 Q2
+  expect: nothing
+- sql: SELECT SUM(total) FROM invoice WHERE due_on >= '2025-01-01' AND due_on < '2025-04-01'
+  question: Amount due in 2025 Q2
+  expect: error
+- sql: SELECT SUM(total) FROM invoice WHERE EXTRACT(month FROM due_on) = 4
+  question: What fell due in April 2025?
+  on: [duckdb, postgres]
+  says: every year
+  expect: error
+- sql: SELECT SUM(total) FROM invoice WHERE EXTRACT(month FROM due_on) = 5 AND EXTRACT(year FROM due_on) = 2025
+  question: What fell due in April 2025?
+  on: [duckdb, postgres]
+  says: picks month 5
+  expect: error
+- sql: SELECT SUM(total) FROM invoice WHERE EXTRACT(month FROM due_on) = 4 AND EXTRACT(year FROM due_on) = 2025
+  question: What fell due in April 2025?
+  on: [duckdb, postgres]
+  expect: nothing
+- sql: SELECT COUNT(*) FROM invoice a JOIN invoice b ON a.due_on = b.due_on
+  question: How many invoices shared a due day last month?
+  expect: error
+- sql: SELECT SUM(total) FROM invoice
+  question: What is our balance today?
+  expect: nothing

@@ -78,3 +78,30 @@
 - sql: SELECT SUM(i.total) FROM invoice i LEFT JOIN line l ON l.invoice_id = i.id WHERE l.id IS NULL
   given: schema
   expect: nothing
+- sql: SELECT l.id, SUM(i.total) OVER () FROM invoice i JOIN line l ON l.invoice_id = i.id
+  expect: error
+  says: 870 should be 470
+- sql: SELECT l.id, SUM(i.total) OVER w FROM invoice i JOIN line l ON l.invoice_id = i.id WINDOW w AS (PARTITION BY i.client_id)
+  expect: error
+- sql: SELECT l.id, SUM(l.units) OVER (PARTITION BY i.id), COUNT(i.id) OVER () FROM invoice i JOIN line l ON l.invoice_id = i.id
+  expect: nothing
+- sql: SELECT SUM(i.total) OVER w FROM invoice i JOIN line l ON l.invoice_id = i.id WINDOW w AS (PARTITION BY l.id)
+  expect: nothing
+- sql: SELECT SUM(i.total - p.paid) FROM invoice i JOIN payment p ON p.invoice_id = i.id
+  expect: error
+  says: for i.total 470 should be 270
+- sql: SELECT SUM(i.total - p.paid) FROM invoice i JOIN (SELECT invoice_id, SUM(paid) AS paid FROM payment GROUP BY 1) p ON p.invoice_id = i.id
+  expect: nothing
+- sql: SELECT SUM(l.n) FROM invoice i, LATERAL (SELECT SUM(units) AS n FROM line WHERE invoice_id = i.id) l
+  on: [duckdb, postgres]
+  expect: nothing
+- sql: SELECT SUM(l.n) FROM invoice i JOIN payment p ON p.invoice_id = i.id, LATERAL (SELECT SUM(units) AS n FROM line WHERE invoice_id = i.id) l
+  on: [duckdb, postgres]
+  expect: error
+  says: 14 should be 8
+- sql: SELECT l.part_id, SUM(i.total * 1.0 / n.lines) FROM invoice i JOIN (SELECT invoice_id, COUNT(*) AS lines FROM line GROUP BY 1) n ON n.invoice_id = i.id JOIN line l ON l.invoice_id = i.id GROUP BY 1
+  expect: warn
+- sql: SELECT i.id, COUNT(l.id), COUNT(p.id) FROM invoice i LEFT JOIN line l ON l.invoice_id = i.id LEFT JOIN payment p ON p.invoice_id = i.id GROUP BY 1
+  question: Lines and payments per invoice
+  given: schema
+  expect: error

@@ -27,3 +27,9 @@
   expect: nothing
 - sql: SELECT id FROM invoice ORDER BY score
   expect: nothing
+- sql: SELECT id FROM (SELECT id, RANK() OVER (ORDER BY score DESC) AS r FROM invoice) x WHERE r = 1
+  on: [postgres]
+  suggested: SELECT 4
+  expect: error
+- sql: SELECT id, RANK() OVER (ORDER BY score DESC NULLS LAST), RANK() OVER (ORDER BY total DESC) FROM invoice
+  expect: nothing

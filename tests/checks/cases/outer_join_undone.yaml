@@ -14,3 +14,6 @@
   expect: nothing
 - sql: SELECT c.id FROM client c LEFT JOIN invoice i ON i.client_id = c.id AND i.total > 50
   expect: nothing
+- sql: SELECT c.id, COUNT(i.id) FROM client c LEFT JOIN invoice i ON i.client_id = c.id WHERE i.state = 'settled' GROUP BY 1
+  question: Settled invoices per client, including those with none
+  expect: error

@@ -12,3 +12,9 @@
 - sql: SELECT a FROM t WHERE b IN (SELECT b FROM u)
   given: nothing
   expect: nothing
+- sql: SELECT COUNT(*) FROM client WHERE EXISTS (SELECT 1 FROM invoice WHERE client_id = id)
+  at: id
+  suggested: SELECT 3
+  expect: error
+- sql: SELECT COUNT(*) FROM client WHERE EXISTS (SELECT 1 FROM invoice WHERE client_id = client.id)
+  expect: nothing

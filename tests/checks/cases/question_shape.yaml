@@ -34,3 +34,19 @@
   question: What is the average speed?
   given: nothing
   expect: nothing
+- sql: SELECT client_id FROM invoice WHERE score <= 2 GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 3
+  question: Which clients are the least satisfied?
+  expect: nothing
+- sql: SELECT client_id FROM invoice GROUP BY 1 HAVING COUNT(*) >= 2 ORDER BY SUM(total) DESC LIMIT 3
+  question: Top 3 clients by billing, with a minimum of 2 invoices
+  expect: nothing
+- sql: SELECT client_id FROM invoice GROUP BY 1 ORDER BY SUM(total - 100) LIMIT 1
+  question: On which client do we make the biggest loss?
+  expect: nothing
+- sql: SELECT id FROM account WHERE seats > seat_limit
+  question: Which accounts exceed the maximum number of seats?
+  given: nothing
+  expect: nothing
+- sql: SELECT COUNT(*) FROM invoice i JOIN client c ON c.id = i.client_id WHERE c.city IN ('Oslo', 'Rome')
+  question: Count the invoices for both Oslo and Rome
+  expect: nothing

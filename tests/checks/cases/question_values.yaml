@@ -32,3 +32,15 @@
 - sql: SELECT name FROM client WHERE city = 'Oslo'
   question: What's each Oslo client's name?
   expect: nothing
+- sql: SELECT city, COUNT(*) FROM client GROUP BY city
+  question: Compare the number of clients in Oslo and Rome
+  expect: nothing
+- sql: SELECT COUNT(*) FROM client WHERE city IN ('Rome', 'Lyon')
+  question: How many clients are there, excluding Oslo?
+  expect: nothing
+- sql: SELECT COUNT(*) FROM client WHERE city IN ('Rome', 'Lyon')
+  question: How many clients are there in Oslo, Rome and Lyon?
+  expect: error
+- sql: SELECT client_id FROM invoice GROUP BY 1 HAVING SUM(total) > 250
+  question: "List our \"whales\": clients billed over 250"
+  expect: nothing

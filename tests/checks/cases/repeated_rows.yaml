@@ -23,3 +23,6 @@
   expect: nothing
 - sql: SELECT i.id FROM invoice i JOIN reminder r ON r.invoice_id = i.id
   expect: nothing
+- sql: SELECT c.name FROM invoice i JOIN client c ON c.id = i.client_id WHERE i.state = 'settled'
+  question: Show the client name for every settled invoice
+  expect: nothing

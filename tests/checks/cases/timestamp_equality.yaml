@@ -36,3 +36,15 @@
   expect: nothing
 - sql: SELECT id FROM invoice WHERE issued_at = '2025-03-01 10:00:00'
   expect: nothing
+- sql: SELECT SUM(total) FROM invoice WHERE issued_at = CURRENT_DATE - 1
+  on: [duckdb, postgres]
+  expect: error
+- sql: SELECT SUM(total) FROM invoice WHERE issued_at = CURRENT_DATE - INTERVAL '1 day'
+  on: [duckdb, postgres]
+  expect: error
+- sql: SELECT SUM(total) FROM invoice WHERE issued_at = CURRENT_DATE + INTERVAL '9 hours'
+  on: [duckdb, postgres]
+  expect: nothing
+- sql: SELECT SUM(total) FROM invoice WHERE due_on = CURRENT_DATE - 1
+  on: [duckdb, postgres]
+  expect: nothing

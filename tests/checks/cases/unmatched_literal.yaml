@@ -60,3 +60,11 @@
   expect: nothing
 - sql: SELECT id FROM client WHERE name = 'Lyon' OR city = 'Lyon'
   expect: warn
+- sql: SELECT SUM(CASE state WHEN 'Void' THEN total END) FROM invoice
+  repaired: SELECT 30
+  expect: error
+- sql: SELECT SUM(CASE state WHEN 'void' THEN total END) FROM invoice
+  expect: nothing
+- sql: SELECT title FROM part WHERE fragile = 'fragile'
+  question: Which parts are fragile?
+  expect: error

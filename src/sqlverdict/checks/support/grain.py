@@ -110,6 +110,29 @@ def is_filtered(context: Context, scope: Scope, source: Source) -> bool:
     )
 
 
+def is_matched_by_period(context: Context, scope: Scope, source: Source) -> bool:
+    """Is a value held between two of its columns, as when a history table gives the version then in force?"""
+    conditions = [each for join in joins_of(scope) for each in conjuncts(join.args.get("on"))]
+    bounds = {
+        column.name
+        for condition in conditions + where_of(scope)
+        for test in condition.find_all(exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between)
+        if any(each.source is not source for each in columns_in(context, test) or ())
+        for column in columns_in(context, test) or ()
+        if column.source is source
+    }
+    return len(bounds) > 1
+
+
+def siblings_read(context: Context, scope: Scope, source: Source) -> list[Source]:
+    """The sources that a lateral one reads. It has rows of its own for each of theirs."""
+    if source.node.args.get("joins"):
+        return []
+    bindings = map(context.resolved.binding, source.node.find_all(exp.Column))
+    read = {each.source for each in bindings if isinstance(each, SourceColumn)}
+    return [each for each in scope.sources if each in read and each is not source]
+
+
 def is_many_side(context: Context, fixed: Fixed, source: Source) -> bool:
     """Do the declared keys say that this source has many rows for one of the fixed ones?"""
     for one, many in equalities(context, fixed.scope):

@@ -3,10 +3,14 @@
 from sqlglot import exp
 
 from sqlverdict.checks.context import Context
-from sqlverdict.checks.support.columns import columns_in, name_words, origin
+from sqlverdict.checks.support.columns import Origin, columns_in, definition, name_words, origin
+from sqlverdict.checks.support.question import singular
 
 RANKS = frozenset({"rank", "ranking", "position", "place", "tier", "priority", "level", "grade"})
 _PER_UNIT = frozenset({"price", "rate", "unit", "unitprice", "credits", "calories", "duration", "weight"})
+_CATALOGUES = frozenset(map(singular, "plan product tier package sku tariff variant catalog menu".split()))
+_AMOUNTS_HELD = frozenset("total stock inventory quantity qty units sold sales revenue budget count".split())
+_WHOLE_AMOUNTS = frozenset({"total", "amount", "amt", "balance", "budget"})
 
 
 def is_rank(value: exp.Expr) -> bool:
@@ -16,6 +20,26 @@ def is_rank(value: exp.Expr) -> bool:
 
 def is_unit_rate(context: Context, value: exp.Expr) -> bool:
     """A product's price is rightly added once for each sale of it. A sale's total is not."""
-    origins = filter(None, (origin(context, column) for column in columns_in(context, value) or ()))
+    origins = list(filter(None, (origin(context, column) for column in columns_in(context, value) or ())))
     words = {word for each in origins for word in name_words(each.column.name)}
+    if origins and all(map(_is_in_a_catalogue, origins)) and words.isdisjoint(_AMOUNTS_HELD):
+        return True
     return bool(words & _PER_UNIT) and "total" not in words
+
+
+def is_whole_amount(context: Context, value: exp.Expr) -> bool:
+    """An amount that belongs to its row as a whole, and to none of the row's children."""
+    column = origin(context, value.this if isinstance(value, exp.Coalesce) else value)
+    return column is not None and not _WHOLE_AMOUNTS.isdisjoint(name_words(column.column.name))
+
+
+def is_shared_out(context: Context, value: exp.Expr) -> bool:
+    """Divided by a count, which is how a parent's amount is spread over its children."""
+    divisors = [name for each in value.find_all(exp.Div) for name in each.expression.find_all(exp.Column)]
+    computed = [definition(context, name) for name in divisors]
+    return any(isinstance(each, exp.Expr) and each.find(exp.Count) for each in computed)
+
+
+def _is_in_a_catalogue(column: Origin) -> bool:
+    """Whatever is known of a plan or a product holds for each purchase of it."""
+    return any(singular(word) in _CATALOGUES for word in name_words(column.table.name)[-1:])

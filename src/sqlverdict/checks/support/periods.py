@@ -23,6 +23,7 @@ _CALENDAR = [
         rf"{_DAY} (?:of )?{_MONTH},? {_YEAR}",
         rf"{_MONTH}(?:,| of)? {_YEAR}",
         rf"q(?P<quarter>[1-4]),? (?:of )?{_YEAR}",
+        rf"{_YEAR} q(?P<quarter>[1-4])",
         rf"(?P<quarter>first|second|third|fourth|last) quarter (?:of |in )?{_YEAR}",
         rf"(?:(?:in|during|since|before|after|until|throughout|year|year of|fy) ){_YEAR}",
         rf"(?:for|from|of|between) {_YEAR}(?= ?(?:$|[?.,;]|(?:and|to|through|by|per)\b))",
@@ -50,8 +51,14 @@ _OTHER_DAYS = re.compile(
     r"\b(?:fiscal|fy|ago|season|previous|prior|compar\w+|growth|change|increase|vs|versus|not|never|no"
     r"|cumulative|active|rolling|trailing)\b|n't"
 )
+_PART_OF_A_YEAR = re.compile(
+    rf"\b(?:{_MONTH}|q[1-4]|h[12]|spring|summer|autumn|fall|winter|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+    r"|christmas|easter|thanksgiving|holidays?|(?<='s )(?:day|eve)|so far|to[ -]date|ytd)\b"
+)
 _QUARTERS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": 4}
-_STATE_OF_THINGS = re.compile(r"\b(?:do we have|are there|still|exist|old|age)\b")
+_STATE_OF_THINGS = re.compile(
+    r"\b(?:do we have|are there|still|exist|old|age|mrr|arr|headcount|balance|stock|inventory|worth)\b"
+)
 _DAYS_IN = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30, "quarter": 91, "year": 365}
 
 
@@ -86,6 +93,8 @@ def is_meant_exactly(period: Period, question: str) -> bool:
     opening = period.phrase.split()[0]
     is_preposition = opening in ("since", "before", "after", "until", "from", "between")
     lead_in = " ".join(before.split()[-3:])
+    if _PART_OF_A_YEAR.search(f"{before} {after}"):
+        return False
     return not (
         is_preposition or _LEAD_IN.search(lead_in) or _FOLLOW_UP.match(after) or _OTHER_DAYS.search(question)
     )

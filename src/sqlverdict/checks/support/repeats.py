@@ -10,7 +10,16 @@ from sqlglot import exp
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.support.aggregates import group_keys, is_aggregated
 from sqlverdict.checks.support.columns import Value, columns_in, source_column, source_name
-from sqlverdict.checks.support.grain import Fixed, fixed_by, is_filtered, is_fixed, is_key, is_many_side
+from sqlverdict.checks.support.grain import (
+    Fixed,
+    fixed_by,
+    is_filtered,
+    is_fixed,
+    is_key,
+    is_many_side,
+    is_matched_by_period,
+    siblings_read,
+)
 from sqlverdict.checks.support.probes import Draft
 from sqlverdict.compare.display import show_row
 from sqlverdict.names.scopes import Scope, Source, SourceColumn
@@ -58,6 +67,8 @@ def _find(
     if None in read or not columns:
         return None
     sources = list(dict.fromkeys(column.source for column in columns))
+    siblings = [each for source in sources for each in siblings_read(context, scope, source)]
+    sources = list(dict.fromkeys(sources + siblings))
     fixed = fixed_by(context, scope, sources, keys)
     if fixed.free:
         return repetition_of(context, fixed, sources, path)
@@ -101,9 +112,8 @@ def repetition_of(context: Context, fixed: Fixed, sources: list[Source], path: l
     cause = (declared or fixed.free)[0]
     identities = [_identity(context, source, path) for source in sources]
     identity = None if None in identities else [part for each in identities for part in each or ()]
-    return Repetition(
-        sources[0], cause, fixed, identity, bool(declared), is_filtered(context, fixed.scope, cause)
-    )
+    may_be_one = is_filtered(context, fixed.scope, cause) or is_matched_by_period(context, fixed.scope, cause)
+    return Repetition(sources[0], cause, fixed, identity, bool(declared), may_be_one)
 
 
 def _is_plain_select(scope: Scope) -> bool:
