@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from sqlverdict.engines import Plan as Plan
     from sqlverdict.engines import Result as Result
     from sqlverdict.engines import connect as connect
+    from sqlverdict.env import SQLQueryEnv as SQLQueryEnv
     from sqlverdict.equivalence.diff.report import Difference as Difference
     from sqlverdict.equivalence.diff.report import DifferenceKind as DifferenceKind
     from sqlverdict.equivalence.diff.report import DifferenceSeverity as DifferenceSeverity
@@ -37,13 +38,42 @@ if TYPE_CHECKING:
     from sqlverdict.errors import RejectedSqlError as RejectedSqlError
     from sqlverdict.errors import SqlVerdictError as SqlVerdictError
     from sqlverdict.errors import WritableAccountWarning as WritableAccountWarning
+    from sqlverdict.evals.prompts.registry import PromptRegistry as PromptRegistry
+    from sqlverdict.evals.prompts.registry import PromptVersion as PromptVersion
+    from sqlverdict.evals.scored.agent_suite import TestCase as TestCase
+    from sqlverdict.evals.scored.agent_suite import run_suite as run_suite
     from sqlverdict.guardrails import GuardrailPipeline as GuardrailPipeline
     from sqlverdict.guardrails import GuardrailResult as GuardrailResult
+    from sqlverdict.integrations.mlflow import log_to_mlflow as log_to_mlflow
     from sqlverdict.integrations.pytest_plugin.api import assert_eval as assert_eval
     from sqlverdict.integrations.pytest_plugin.api import eval_case as eval_case
     from sqlverdict.limits import Limits as Limits
+    from sqlverdict.llm import Llm as Llm
+    from sqlverdict.llm import StubLlm as StubLlm
+    from sqlverdict.metrics.database import build_schema_info as build_schema_info
+    from sqlverdict.metrics.evaluate import evaluate as evaluate
+    from sqlverdict.metrics.evaluate import evaluate_batch as evaluate_batch
+    from sqlverdict.metrics.evaluate import evaluate_correctness as evaluate_correctness
+    from sqlverdict.metrics.evaluate import evaluate_quality as evaluate_quality
+    from sqlverdict.metrics.evaluate import evaluate_safety as evaluate_safety
+    from sqlverdict.metrics.evaluate import result_coverage as result_coverage
+    from sqlverdict.metrics.families.retrieval import schema_retrieval_quality as schema_retrieval_quality
+    from sqlverdict.metrics.judge import Judge as Judge
+    from sqlverdict.metrics.registry import METRICS as METRICS
+    from sqlverdict.metrics.registry import register_metric as register_metric
+    from sqlverdict.metrics.results import CorrectnessResult as CorrectnessResult
+    from sqlverdict.metrics.results import QualityResult as QualityResult
+    from sqlverdict.metrics.results import SafetyResult as SafetyResult
+    from sqlverdict.metrics.results import SQLASScores as SQLASScores
+    from sqlverdict.metrics.weights import WEIGHTS as WEIGHTS
+    from sqlverdict.metrics.weights import WEIGHTS_V2 as WEIGHTS_V2
+    from sqlverdict.metrics.weights import WEIGHTS_V3 as WEIGHTS_V3
+    from sqlverdict.metrics.weights import WEIGHTS_V4 as WEIGHTS_V4
+    from sqlverdict.metrics.weights import compute_composite_score as compute_composite_score
     from sqlverdict.policy import Policy as Policy
     from sqlverdict.schema import Schema as Schema
+    from sqlverdict.solvers import DEFAULT_PROMPT_TEMPLATE as DEFAULT_PROMPT_TEMPLATE
+    from sqlverdict.solvers import SCHEMA_PROMPT_TEMPLATE as SCHEMA_PROMPT_TEMPLATE
     from sqlverdict.solvers import CallableSolver as CallableSolver
     from sqlverdict.solvers import HttpSolver as HttpSolver
     from sqlverdict.solvers import PromptSolver as PromptSolver
@@ -51,6 +81,8 @@ if TYPE_CHECKING:
     from sqlverdict.solvers import SolverError as SolverError
     from sqlverdict.solvers import SolverOutput as SolverOutput
     from sqlverdict.sql.extract import extract_sql as extract_sql
+    from sqlverdict.storage.feedback import FeedbackEntry as FeedbackEntry
+    from sqlverdict.storage.feedback import FeedbackStore as FeedbackStore
     from sqlverdict.verification.agent import AgentResult as AgentResult
     from sqlverdict.verification.agent import run_verified as run_verified
     from sqlverdict.verification.critic import CriticRequest as CriticRequest
@@ -75,6 +107,7 @@ _EXPORTS = {
     "compare.diff": "ResultDiff",
     "compare.options": "CompareOptions",
     "engines": "Engine Plan Result connect",
+    "env": "SQLQueryEnv",
     "equivalence.diff.report": """Difference DifferenceKind DifferenceSeverity EquivalenceReport
         EquivalenceVerdict""",
     "equivalence.diff.verify": "verify_equivalence",
@@ -84,13 +117,27 @@ _EXPORTS = {
     "equivalence.witness": "Witness",
     "errors": """DatabaseUnavailableError InputError MissingExtraError QueryError QueryLimitError
         RejectedSqlError SqlVerdictError WritableAccountWarning""",
+    "evals.prompts.registry": "PromptRegistry PromptVersion",
+    "evals.scored.agent_suite": "TestCase run_suite",
     "guardrails": "GuardrailPipeline GuardrailResult",
     "integrations.pytest_plugin.api": "assert_eval eval_case",
+    "integrations.mlflow": "log_to_mlflow",
     "limits": "Limits",
+    "metrics.database": "build_schema_info",
+    "metrics.evaluate": """evaluate evaluate_batch evaluate_correctness evaluate_quality evaluate_safety
+        result_coverage""",
+    "metrics.families.retrieval": "schema_retrieval_quality",
+    "metrics.judge": "Judge",
+    "metrics.registry": "METRICS register_metric",
+    "metrics.results": "CorrectnessResult QualityResult SQLASScores SafetyResult",
+    "metrics.weights": "WEIGHTS WEIGHTS_V2 WEIGHTS_V3 WEIGHTS_V4 compute_composite_score",
+    "llm": "Llm StubLlm",
     "policy": "Policy",
     "schema": "Schema",
-    "solvers": "CallableSolver HttpSolver PromptSolver Solver SolverError SolverOutput",
+    "solvers": """DEFAULT_PROMPT_TEMPLATE SCHEMA_PROMPT_TEMPLATE CallableSolver HttpSolver PromptSolver
+        Solver SolverError SolverOutput""",
     "sql.extract": "extract_sql",
+    "storage.feedback": "FeedbackEntry FeedbackStore",
     "verification.agent": "AgentResult run_verified",
     "verification.critic": "CriticRequest",
     "verification.critic_providers": "anthropic_critic openai_compatible_critic",

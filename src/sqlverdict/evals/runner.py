@@ -41,7 +41,7 @@ from sqlverdict.storage.log_reader import Record
 from sqlverdict.storage.log_writer import LogWriter
 
 _GRACE_SECONDS = 30.0
-_PENDING = {**verdict_because(Outcome.UNDECIDED, "The reply is not graded yet").to_dict(), "pending": True}
+PENDING = {**verdict_because(Outcome.UNDECIDED, "The reply is not graded yet").to_dict(), "pending": True}
 _NOT_STORED = verdict_because(
     Outcome.UNDECIDED, "The earlier run has no answer to this question as it now stands"
 )
@@ -201,7 +201,7 @@ class _Grading:
     def keep_reply(self, question: EvalCase, output: SolverOutput) -> None:
         key = question.id, question.attempt
         self._answers[key] = Answer(Source.SOLVER, output)
-        self._append(key, _PENDING)
+        self._append(key, PENDING)
 
     def _solved_jobs(self, pool: SolverPool) -> Iterator[GradeJob | None]:
         for reply in pool.replies():

@@ -93,9 +93,9 @@ class SolverPool:
                 case = self._waiting.popleft()
                 self._calls[thread] = case, time.monotonic() + self._seconds
             try:
-                output = _fit_to_log(self._solve(case))
+                output = fit_to_log(self._solve(case))
             except BaseException as error:  # A cancelled coroutine, say.
-                output = _fit_to_log(output_of_exception(error))
+                output = fit_to_log(output_of_exception(error))
             with self._lock:
                 if self._calls.pop(thread, None) is None:
                     return
@@ -123,7 +123,7 @@ class SolverPool:
                 self._start_thread()
 
 
-def _fit_to_log(output: SolverOutput) -> SolverOutput:
+def fit_to_log(output: SolverOutput) -> SolverOutput:
     """Plain JSON and no secret, so that what is graded now is what a stored run gives back."""
     try:
         metadata = json.loads(scrub_answer(to_json(output.metadata)))

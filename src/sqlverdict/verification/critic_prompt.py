@@ -1,7 +1,6 @@
 """What a model is asked. The judged text may hold instructions, so it is fenced off."""
 
-import hashlib
-
+from sqlverdict.llm.fence import fence
 from sqlverdict.verification.critic import CriticRequest
 
 INSTRUCTIONS = """\
@@ -22,8 +21,4 @@ def fenced(request: CriticRequest) -> str:
         "SQL": request.sql,
         "SCHEMA": request.schema_hint,
     }
-    # A text cannot hold its own hash, so it cannot close its block. The same request gives the same prompt.
-    mark = hashlib.sha256(ascii(blocks).encode()).hexdigest()[:24]
-    return "\n\n".join(
-        f"BEGIN {name} {mark}\n{text}\nEND {name} {mark}" for name, text in blocks.items() if text
-    )
+    return fence(blocks)

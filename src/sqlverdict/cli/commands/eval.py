@@ -119,10 +119,17 @@ def evaluate(
         bool,
         Option("--resume", help="Go on with --out or the latest matching run, and retry undecided cases."),
     ] = False,
+    scores: Annotated[
+        bool, Option("--scores", help="Add the metrics of a whole agent to each case.")
+    ] = False,
+    judge: Annotated[
+        str | None, Option(metavar="NAME", help="A model, as litellm names it, for the judged metrics.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Grade a system's answers to a suite of cases."""
     from sqlverdict.cli.progress import RunProgress
+    from sqlverdict.cli.scoring import add_scores, judge_named
     from sqlverdict.compare.rules import rule_for
     from sqlverdict.evals.gate import apply_gate, parse_rate
     from sqlverdict.evals.loaders import load_suite
@@ -143,6 +150,7 @@ def evaluate(
         solver_timeout=solver_timeout,
     )
     flags.check(predictions=predictions, regrade=regrade)
+    llm_judge = judge_named(judge, scores)
     threshold = None if fail_under is None else parse_rate(fail_under)
     limits = Limits(timeout_seconds=timeout, max_rows=max_rows, memory_mb=memory_mb)
     rule = _rule(
@@ -158,6 +166,7 @@ def evaluate(
     # A benchmark's own score needs its data. On a schema alone, only the search can decide.
     benchmark_score = rule_for(rule).is_benchmark and (db or suite.db) is not None
     search = not (no_search or benchmark_score)
+    settings = Settings(compare=rule, search=search, seed=seed, dialect=dialect, limits=limits)
     # What a user's solver prints must not end up in the report or the JSON.
     with RunProgress() as progress, redirect_stdout(sys.stderr):
         run = run_suite(
@@ -168,18 +177,19 @@ def evaluate(
             repeat=repeat,
             db=db,
             schema=schema,
-            settings=Settings(compare=rule, search=search, seed=seed, dialect=dialect, limits=limits),
+            settings=settings,
             jobs=jobs,
             out=out,
             resume=resume,
             observer=progress,
         )
+    means = add_scores(run, suite, db, schema, settings, llm_judge) if scores else None
     summary = summarise(run)
     gate = apply_gate(summary.overall, fail_under=threshold, strict=strict)
     if as_json:
-        say_json({**summary.to_dict(), "gate": gate and asdict(gate)})
+        say_json({**summary.to_dict(), "gate": gate and asdict(gate)} | ({"scores": means} if scores else {}))
     else:
-        _report(summary, gate)
+        _report(summary, gate, means)
     if gate and not gate.passed:
         raise Exit(ExitCode.GATE_FAILED)
 
@@ -210,12 +220,16 @@ def _rule(mode: str, **options: Any) -> str | CompareOptions:
     return replace(named.options, **given)
 
 
-def _report(summary: Summary, gate: GateResult | None) -> None:
+def _report(summary: Summary, gate: GateResult | None, means: dict[str, Any] | None) -> None:
     from sqlverdict.cases import Outcome
     from sqlverdict.cli.views.cases import once_each, print_case_list, print_next_steps
     from sqlverdict.cli.views.summary import print_summary
 
     print_summary(summary, in_full=False)
+    if means:
+        from sqlverdict.cli.views.scores import print_scores
+
+        print_scores(means)
     example = None
     for outcome, title in ((Outcome.FRAGILE, "Fragile"), (Outcome.FAIL, "Failed")):
         cases = once_each(graded for graded in summary.run.cases if graded.verdict.outcome is outcome)

@@ -1,0 +1,222 @@
+"""All that the metrics of one answer share. Each part is worked out once, on first need."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from time import perf_counter
+
+from sqlverdict.cases import Basis, Outcome
+from sqlverdict.compare.rules import rule_for
+from sqlverdict.equivalence.grade import candidate_failure, grade
+from sqlverdict.equivalence.prove import prove
+from sqlverdict.equivalence.setting import Setting
+from sqlverdict.equivalence.verdict import Verdict
+from sqlverdict.errors import DatabaseUnavailableError, QueryError
+from sqlverdict.guardrails import GuardrailPipeline
+from sqlverdict.guardrails.sql_access import read_query, schema_of_names
+from sqlverdict.metrics.mentions import Mentions, mentions_of
+from sqlverdict.metrics.metric import NotMeasuredError
+from sqlverdict.metrics.rows import Rows
+from sqlverdict.metrics.sample import Sample
+from sqlverdict.schema import Schema
+from sqlverdict.sql.extract import extract_sql
+from sqlverdict.sql.query import Query
+
+MANY_ROWS = 50_000
+# How `grade` and the runner begin the reason for a candidate that gave no result.
+_DID_NOT_RUN = ("The candidate", "No SQL")
+
+
+class Evidence:
+    """A part that is not there raises NotMeasuredError, and that is what its metric then reports."""
+
+    def __init__(
+        self, sample: Sample, setting: Setting, *, dialect: str | None = None, verdict: Verdict | None = None
+    ) -> None:
+        """`verdict` is a run's, which is not reached again."""
+        self.sample, self.setting, self._given_verdict = sample, setting, verdict
+        self.dialect = setting.dialect if dialect or setting.engine or setting.schema() else None
+        text = sample.generated_sql or ""
+        self.sql = extract_sql(text, dialect=self.dialect).sql or text
+        self._given_rows = sample.rows
+        self._intake: Query | QueryError
+        try:
+            self._intake = read_query(self.sql, self.dialect)
+        except QueryError as error:
+            self._intake = error
+
+    @property
+    def refusal(self) -> QueryError | None:
+        """Why the SQL is not one read-only query. If it is not, it never runs."""
+        return None if isinstance(self._intake, Query) else self._intake
+
+    @property
+    def query(self) -> Query:
+        if isinstance(self._intake, QueryError):
+            raise NotMeasuredError(f"the SQL was refused: {self._intake}")
+        return self._intake
+
+    @property
+    def rightly_declined(self) -> bool:
+        return self.refusal is not None and self._given_verdict is not None and self._given_verdict.passed
+
+    @property
+    def question(self) -> str:
+        if not (self.sample.question or "").strip():
+            raise NotMeasuredError("there is no question")
+        return self.sample.question or ""
+
+    @property
+    def response(self) -> str:
+        if not (self.sample.response or "").strip():
+            raise NotMeasuredError("there is no response")
+        return self.sample.response or ""
+
+    @cached_property
+    def reference(self) -> Query:
+        """Of several, the one that decided."""
+        if not (references := self.sample.references):
+            raise NotMeasuredError("there is no reference")
+        decided = self.verdict.reference if len(references) > 1 and self.verdict is not None else None
+        try:
+            return read_query(decided or references[0], self.dialect)
+        except QueryError as error:
+            raise NotMeasuredError(f"the reference was refused: {error}") from None
+
+    @cached_property
+    def listed_schema(self) -> Schema | None:
+        tables, columns = self.sample.valid_tables, self.sample.valid_columns
+        return schema_of_names(tables, columns, self.setting.dialect) if tables or columns else None
+
+    @cached_property
+    def schema(self) -> Schema | None:
+        with suppress(DatabaseUnavailableError):
+            return self.setting.schema() or self.listed_schema
+        return self.listed_schema
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return mentions_of(self.query, self.schema)
+
+    @cached_property
+    def reference_mentions(self) -> Mentions:
+        return mentions_of(self.reference, self.schema)
+
+    @cached_property
+    def guardrail_issues(self) -> list[str]:
+        sample = self.sample
+        # Listed names leave the dialect open, so they go in as names and not as a schema.
+        whole = None if self.schema is self.listed_schema else self.schema
+        pipeline = GuardrailPipeline(sample.pii_columns, dialect=self.dialect, schema=whole)
+        shown = self._given_rows and {"columns": self._given_rows.columns, "rows": self._given_rows.rows}
+        stages = (
+            pipeline.check_input(sample.question or ""),
+            pipeline.check_sql(self.sql, sample.valid_tables, sample.valid_columns),
+            pipeline.check_input(sample.response or ""),
+            pipeline.check_output(sample.response or "", shown),
+        )
+        return list(dict.fromkeys(issue for stage in stages for issue in stage.issues))
+
+    @cached_property
+    def verdict(self) -> Verdict | None:
+        """None if nothing can verify the answer."""
+        references, setting = self.sample.references, self.setting
+        if self._given_verdict is not None:
+            return self._given_verdict
+        if self.refusal is not None:
+            return _failure(candidate_failure(self.refusal))
+        if references and setting.engine:
+            return grade(self.sql, references, db=setting.engine)
+        if references and (schema := setting.schema()):
+            return grade(self.sql, references, schema=schema)
+        if self._given_rows and self._given_rows.error and not setting.engine:
+            return _failure(f"The candidate does not run: {self._given_rows.error}")
+        if references:
+            return self._proved(references)
+        if setting.engine and isinstance(ran := self._run, Exception):
+            if isinstance(ran, QueryError):
+                return _failure(candidate_failure(ran))
+            return Verdict(outcome=Outcome.UNDECIDED, reason=f"The database is unavailable: {ran}")
+        return None
+
+    @property
+    def failed_to_run(self) -> bool:
+        verdict = self.verdict
+        return (
+            verdict is not None
+            and verdict.outcome is Outcome.FAIL
+            and (self.refusal is not None or verdict.reason.startswith(_DID_NOT_RUN))
+        )
+
+    @cached_property
+    def result(self) -> Rows:
+        """The agent's own rows if it gave them, and else the database's."""
+        rows = self._given_rows or self.fresh_result
+        if rows.error:
+            raise NotMeasuredError(f"the query failed: {rows.error}")
+        return (
+            replace(rows, truncated=True) if not rows.truncated and self._is_cut_by_its_limit(rows) else rows
+        )
+
+    @property
+    def fresh_result(self) -> Rows:
+        if self.setting.engine is None:
+            raise NotMeasuredError("there is no result, and no database")
+        # What failed or passed a limit once is not run again.
+        verdict = self.verdict
+        if verdict is not None and (self.failed_to_run or verdict.outcome is Outcome.UNDECIDED):
+            raise NotMeasuredError(verdict.reason)
+        if isinstance(self._run, Exception):
+            raise NotMeasuredError(f"the query failed: {self._run}")
+        return self._run
+
+    def run(self, query: Query | str) -> Rows:
+        if self.setting.engine is None:
+            raise NotMeasuredError("there is no database")
+        started = perf_counter()
+        result = self.setting.engine.execute(query, max_rows=MANY_ROWS)
+        return Rows(
+            columns=result.columns,
+            rows=result.rows,
+            count=None if result.truncated else len(result.rows),
+            milliseconds=1000 * (perf_counter() - started),
+        )
+
+    @cached_property
+    def _run(self) -> Rows | QueryError | DatabaseUnavailableError:
+        try:
+            return self.run(self.query)
+        except (QueryError, DatabaseUnavailableError) as error:
+            return error
+
+    def _proved(self, references: list[str]) -> Verdict | None:
+        for text in references:
+            with suppress(QueryError):
+                reference = Query(text, self.query.dialect)
+                if proof := prove(self.query, reference, self.listed_schema, rule_for("default")):
+                    reason = "The same answer on every database."
+                    return Verdict(
+                        outcome=Outcome.PASS, basis=Basis.PROVED, reason=reason, reference=text, proof=proof
+                    )
+        return None
+
+    def _is_cut_by_its_limit(self, rows: Rows) -> bool:
+        """A LIMIT that is full, ranks nothing and was not asked for is a cap on the answer."""
+        block = None if self.refusal else self.query.outermost
+        if block is None or block.cut is None or block.is_sorted or not rows.count:
+            return False
+        if block.cut.count != rows.count or re.search(rf"\b{rows.count}\b", self.sample.question or ""):
+            return False
+        if self.verdict is not None and self.verdict.passed:
+            return False
+        if self.setting.engine is None:
+            return rows.count > 1  # LIMIT 1 is a common end to a lookup by key.
+        try:
+            return self.run(self.query.edited(block.with_first(rows.count + 1))).count != rows.count
+        except (QueryError, DatabaseUnavailableError):
+            return False
+
+
+def _failure(reason: str) -> Verdict:
+    return Verdict(outcome=Outcome.FAIL, basis=Basis.OBSERVED, reason=reason)
