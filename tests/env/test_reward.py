@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -167,6 +168,13 @@ def test_an_observation_holds_neither_the_reference_nor_its_answer(play, task):
     shown = json.dumps(play(task, "SELECT 1").observation.model_dump(), allow_nan=False)
     assert json.dumps(reference(task).strip())[1:-1] not in shown
     assert play(task, "SELECT 1").observation.last_result.rows == [[1]]
+
+
+def test_another_thread_can_take_over_an_environment(play):
+    sql = QUERIES[SALARY]["correct"][3]
+    here = play(SALARY, sql).reward
+    with ThreadPoolExecutor(1) as thread:
+        assert thread.submit(play, SALARY, f"{sql} -- again").result().reward == here
 
 
 def test_another_process_gives_the_same_rewards_in_another_order(play):

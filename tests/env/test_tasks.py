@@ -118,6 +118,16 @@ def test_a_benchmark_holds_out_whole_databases_and_hides_its_variants(tmp_path, 
     assert env.step("SELECT name FROM pets WHERE hex(age) <> '3831'").reward < 0.5
 
 
+def test_a_missing_database_breaks_only_its_own_tasks(tmp_path, make_db):
+    Path(make_db("sqlite", PETS)).rename(tmp_path / "a.sqlite")
+    cases = [{"db_id": name, "question": "Who?", "query": "SELECT name FROM pets"} for name in "ab"]
+    (tmp_path / "dev.json").write_text(json.dumps(cases))
+    tasks = load_tasks(tmp_path / "dev.json", db=tmp_path)
+    assert [row["task_id"] for row in SQLReward(tasks).dataset()] == ["0"]
+    with pytest.raises(InputError, match="'1' is broken: the folder has no database"):
+        SQLQueryEnv(tasks).reset("1")
+
+
 def test_a_suite_needs_a_sqlite_database(tmp_path, make_db):
     (tmp_path / "suite.yaml").write_text(SUITE)
     with pytest.raises(InputError, match="names no database"):

@@ -1,32 +1,25 @@
-"""Prove a candidate equal to the reference, or try it on the databases of the witness search.
-
-`grade` gives a candidate the benefit of every doubt, and a policy would learn to create doubt. Here a
-query that fails on generated rows, or that cannot be searched, is not correct. No witness is shrunk,
-since none is shown.
-"""
+"""The last test of a query that is right on all of a task's data: a proof, or else a search."""
 
 from contextlib import closing
 from enum import StrEnum
-from time import monotonic
+from functools import lru_cache
+from threading import get_ident
 
 from sqlverdict.compare.rules import rule_for
-from sqlverdict.engines import Result
-from sqlverdict.env.matching import WORKER_LIMITS, Matcher, in_required_order
+from sqlverdict.env.search import Probe, Search
 from sqlverdict.equivalence.prove import prove
-from sqlverdict.equivalence.search.arena import REFERENCE, Arena, CannotSearchError, Party
-from sqlverdict.equivalence.search.generate import Generator
-from sqlverdict.equivalence.search.layout import Database
-from sqlverdict.equivalence.search.sandbox import MAX_RESULT_ROWS
-from sqlverdict.equivalence.tie_probe import TieProbe
-from sqlverdict.errors import QueryError
+from sqlverdict.equivalence.search.arena import CANDIDATE, REFERENCE, Arena, CannotSearchError, Party
 from sqlverdict.facts.profile import Profile
 from sqlverdict.names.resolve import resolve
+from sqlverdict.names.scopes import Resolved
 from sqlverdict.schema import Schema
+from sqlverdict.sql.dialects import quote_name
 from sqlverdict.sql.query import Query
-from sqlverdict.workers.phase import enter_phase
 
-DATABASES = 150
-_RULE = rule_for("default")
+# Making a database costs ten times as much as running a query on it. So those that are aimed at the
+# reference are made once, and only the few that are aimed at the candidate are made for each query.
+_KEPT_DATABASES = 160
+_FRESH_DATABASES = 32
 
 
 class Objection(StrEnum):
@@ -37,92 +30,72 @@ class Objection(StrEnum):
     UNTESTABLE = "It is right on the visible data, but cannot be tested on other data. Use plainer SQL."
 
 
-def challenge(
-    candidate: Query,
-    reference: Query,
-    schema: Schema,
-    profile: Profile | None,
-    *,
-    required: tuple[str, ...],
-    seed: int,
-    data_is_silent: bool,
-) -> Objection | None:
-    """With a `profile`, only rows that are plausible for it count; without, all that the schema allows."""
-    if candidate.sql == reference.sql:
-        return None
-    if prove(candidate, reference, schema, _RULE, trusts=profile.trusts if profile else lambda _: True):
-        return None
-    # Generated tables are too small to show what a generous LIMIT drops.
-    if not _limits_of(candidate) <= _limits_of(reference) | {1}:
-        return Objection.OWN_LIMIT
-    if resolve(candidate, schema) is None:
-        return Objection.UNTESTABLE
-    try:
-        arena = Arena(Party(reference), Party(candidate), schema, profile, data_is_silent=data_is_silent)
-    except CannotSearchError:
-        return Objection.UNTESTABLE
-    with closing(arena):
-        return _Search(arena, required, is_lenient=profile is not None).run(seed)
+class Challenger:
+    """One reference, ready for any number of candidates and seeds."""
+
+    def __init__(
+        self, reference: Query, schema: Schema, profile: Profile | None, required: tuple[str, ...]
+    ) -> None:
+        """With a `profile`, only plausible rows count; without one, all that the schema allows."""
+        self.reference, self._schema, self._profile, self._required = reference, schema, profile, required
+        # A sandbox can be used only by the thread that made it.
+        self._kept_for = lru_cache(maxsize=4)(lambda thread: self._databases_to_keep())
+
+    def challenge(self, candidate: Query, seed: int, *, data_is_silent: bool) -> Objection | None:
+        reference, profile = self.reference, self._profile
+        trusts = profile.trusts if profile else lambda _: True
+        if candidate.sql == reference.sql:
+            return None
+        if prove(candidate, reference, self._schema, rule_for("default"), trusts=trusts):
+            return None
+        # Generated tables are too small to show what a generous LIMIT drops.
+        if not _limits_of(candidate) <= _limits_of(reference) | {1}:
+            return Objection.OWN_LIMIT
+        if (resolved := resolve(candidate, self._schema)) is None:
+            return Objection.UNTESTABLE
+        kept = self._kept_for(get_ident()) if self._reads_no_more_tables(resolved) else None
+        if kept and kept[0].refutes(candidate, kept[1]):
+            return Objection.DIFFERS
+        try:
+            arena = self._arena(candidate, data_is_silent)
+        except CannotSearchError:
+            return Objection.UNTESTABLE
+        with closing(arena):
+            search = self._search(arena)
+            probes = (
+                search.probes([CANDIDATE], seed, _FRESH_DATABASES)
+                if kept
+                else search.probes([REFERENCE, CANDIDATE], seed, _KEPT_DATABASES + _FRESH_DATABASES)
+            )
+            return Objection.DIFFERS if search.refutes(candidate, probes) else None
+
+    def _reads_no_more_tables(self, candidate: Resolved) -> bool:
+        reference = resolve(self.reference, self._schema)
+        if reference is None or not reference.tables or candidate.views or candidate.unknown_tables:
+            return False
+        return set(candidate.tables) <= set(reference.tables)
+
+    def _databases_to_keep(self) -> tuple[Search, list[Probe]] | None:
+        """Databases with every column of the reference's tables, since a candidate may read any."""
+        resolved = resolve(self.reference, self._schema)
+        assert resolved is not None
+        tables = ", ".join(quote_name(table.name, "sqlite") for table in resolved.tables)
+        try:
+            arena = self._arena(Query(f"SELECT * FROM {tables}", "sqlite"), data_is_silent=True)
+        except CannotSearchError:
+            return None
+        search = self._search(arena)
+        if search.depends_on_row_order:  # only an arena with the candidate in it can reorder rows for both
+            return None
+        return search, list(search.probes([REFERENCE], 0, _KEPT_DATABASES))
+
+    def _arena(self, other: Query, data_is_silent: bool) -> Arena:
+        parties = Party(self.reference), Party(other)
+        return Arena(*parties, self._schema, self._profile, data_is_silent=data_is_silent)
+
+    def _search(self, arena: Arena) -> Search:
+        return Search(arena, self._required, is_lenient=self._profile is not None)
 
 
 def _limits_of(query: Query) -> set[int | None]:
     return {block.cut.count for block in query.blocks if block.cut}
-
-
-class _Search:
-    def __init__(self, arena: Arena, required: tuple[str, ...], *, is_lenient: bool) -> None:
-        self._arena, self._required, self._is_lenient = arena, required, is_lenient
-        self._reference, self._candidate = (side.query for side in arena.sides)
-        self._sandbox = arena.sides[REFERENCE].sandbox
-
-    def run(self, seed: int) -> Objection | None:
-        arena, sandbox = self._arena, self._sandbox
-        arena.stock_pools()
-        generator = Generator(arena.layout, arena.patterns, seed)
-        deadline, tried = monotonic() + WORKER_LIMITS.timeout_seconds, 0
-        for _ in range(DATABASES if arena.layout.tables else 0):
-            if (database := generator.database()) is None:
-                continue
-            try:
-                sandbox.load(database)
-                expected = sandbox.run(self._reference.sql)
-                actual = self._run_candidate()
-                if actual is None or actual.rows != expected.rows:
-                    if self._separates(database, expected, actual):
-                        return Objection.DIFFERS
-                    enter_phase("search", deadline - monotonic())  # comparing began a phase of its own
-            except QueryError:
-                continue
-            tried += 1
-        return None if tried or not arena.layout.tables else Objection.UNTESTABLE
-
-    def _run_candidate(self) -> Result | None:
-        try:
-            return in_required_order(self._sandbox.run(self._candidate.sql), self._required)
-        except QueryError:
-            return None
-
-    def _separates(self, database: Database, expected: Result, actual: Result | None) -> bool:
-        """Raises QueryError only for the reference's failures."""
-        layout, sandbox = self._arena.layout, self._sandbox
-        if not layout.obeys_declared(database) or layout.needs(database) or sandbox.breaks_a_constraint():
-            return False
-        if actual is None:
-            return True
-        if Matcher(sandbox.run, self._reference, self._required).accepts(self._candidate, actual):
-            return False
-        return not (self._is_lenient and self._is_left_open(database, expected, actual))
-
-    def _is_left_open(self, database: Database, expected: Result, actual: Result) -> bool:
-        """A suite's question seldom says what a tie at its LIMIT, or having no rows at all, should give."""
-        if all(cell is None for row in (*expected.rows, *actual.rows) for cell in row):
-            return len(expected.rows) + len(actual.rows) == 1
-        probe = TieProbe(self._reference, self._sandbox.run, MAX_RESULT_ROWS)
-        block = self._reference.outermost
-        if block and block.cut and block.is_sorted and probe.cuts_a_tie(block, probe.ranking(expected)):
-            return True
-        if probe.inner_cuts_a_tie():
-            return True
-        # A bare column in the reference takes its value from whichever row comes first.
-        picks_a_row = self._arena.sides[REFERENCE].may_pick_a_row
-        return picks_a_row and not self._arena.judge(_RULE).separates_always(database)

@@ -22,6 +22,8 @@ def count_databases(source: Recipe | tuple[Path, ...]) -> int:
 
 def open_database(source: Recipe | tuple[Path, ...], seed: int, index: int) -> MeteredSQLiteEngine:
     """Index 0 is the visible database."""
+    if not source:
+        raise BrokenTaskError("the folder has no database for its db_id")
     address = "file::memory:" if isinstance(source, Recipe) else f"{source[index].as_uri()}?mode=ro"
     try:
         connection = sqlite3.connect(address, uri=True, cached_statements=0, check_same_thread=False)

@@ -5,19 +5,18 @@ from functools import cached_property
 
 from sqlverdict.engines import Plan, Result
 from sqlverdict.engines.sqlite import MeteredSQLiteEngine
-from sqlverdict.env.challenge import Objection, challenge
+from sqlverdict.env.challenge import Challenger, Objection
 from sqlverdict.env.closeness import Closeness, closeness, column_credit
 from sqlverdict.env.databases import count_databases
 from sqlverdict.env.fair_play import admit
 from sqlverdict.env.matching import Matcher
 from sqlverdict.env.models import Assessment, Briefing
 from sqlverdict.env.reward import MOST_CORRECTNESS_IF_WRONG, Breakdown, efficiency
-from sqlverdict.env.task import BrokenTaskError, Recipe, Task
+from sqlverdict.env.task import BrokenTaskError, Task
 from sqlverdict.env.views import briefing_of, plan_view, result_view
 from sqlverdict.equivalence.grade import candidate_failure
 from sqlverdict.errors import QueryError, RejectedSqlError
 from sqlverdict.evals.allowed_tables import allowed_tables, tables_outside
-from sqlverdict.facts.profile import Profile, ProfileCache
 from sqlverdict.names.resolve import resolve
 from sqlverdict.schema import Schema
 from sqlverdict.sql.query import Query
@@ -59,13 +58,10 @@ class Examiner:
     """Holds candidates against one of a task's references. Raises BrokenTaskError."""
 
     def __init__(
-        self, task: Task, reference: str, seed: int, database: Callable[[int], MeteredSQLiteEngine]
+        self, task: Task, seed: int, database: Callable[[int], MeteredSQLiteEngine], challenger: Challenger
     ) -> None:
         self._task, self._seed, self._database = task, seed, database
-        try:
-            self._reference = admit(reference)
-        except QueryError as error:
-            raise BrokenTaskError(f"its reference was refused: {error}") from None
+        self._challenger, self._reference = challenger, challenger.reference
         self._visible = database(0)
         self._trials = {0: _Trial(self._visible, self._reference, task)}
         self._expected = self._trials[0].matcher.expected
@@ -75,9 +71,6 @@ class Examiner:
         self._schema = self._visible.schema()
         self._tables = allowed_tables(task.tables, self._schema) or list(self._schema.tables)
         self._reference_scans = set(self._visible.explain(self._reference).full_scans)
-        # A recipe's schema is shown whole, and is all that holds. Of a file, more is known than is declared.
-        is_generated = isinstance(task.database, Recipe)
-        self._profile = None if is_generated else Profile(self._visible, self._schema, ProfileCache())
 
     @cached_property
     def briefing(self) -> Briefing:
@@ -121,7 +114,9 @@ class Examiner:
             return _partial(columns, worst), _visible_fault(
                 columns, seen
             ) if seen else Objection.DIFFERS.value
-        if objection := self._challenge(candidate):
+        if objection := self._challenger.challenge(
+            candidate, self._seed, data_is_silent=not self._expected.rows
+        ):
             # Without a hidden database, nothing tells this from the visible answer pasted in.
             credit = 1.0 if len(costs) > 1 or _reads_a_table(candidate, self._schema) else 0.0
             return _partial(columns, Closeness(credit, credit)), objection.value
@@ -135,17 +130,6 @@ class Examiner:
         if index not in self._trials:
             self._trials[index] = _Trial(self._database(index), self._reference, self._task)
         return self._trials[index]
-
-    def _challenge(self, candidate: Query) -> Objection | None:
-        return challenge(
-            candidate,
-            self._reference,
-            self._schema,
-            self._profile,
-            required=self._task.required_columns,
-            seed=self._seed,
-            data_is_silent=not self._expected.rows,
-        )
 
 
 def _reads_a_table(query: Query, schema: Schema) -> bool:

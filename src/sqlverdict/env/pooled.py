@@ -52,6 +52,10 @@ class PooledScorer:
         # One character too many is enough to be refused, and keeps the cache small.
         return self._submit(_Job(task, seed, sql[: MAX_SQL_CHARACTERS + 1]))
 
+    def forget(self) -> None:
+        with self._lock:
+            self._recent.clear()
+
     def close(self) -> None:
         self._pool.close()
 

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
 
+from sqlverdict.env.challenge import Challenger
 from sqlverdict.env.databases import open_database
 from sqlverdict.env.examiner import Examiner
+from sqlverdict.env.fair_play import admit
 from sqlverdict.env.models import Assessment, Briefing
 from sqlverdict.env.task import BrokenTaskError, Recipe, Task
 from sqlverdict.errors import DatabaseUnavailableError, InputError, QueryError
+from sqlverdict.facts.profile import Profile, ProfileCache
 
 KEPT_ASSESSMENTS = 2048
 _KEPT_DATABASES = 64
@@ -20,6 +23,7 @@ class Scorer:
 
     def __init__(self) -> None:
         self._database = lru_cache(_KEPT_DATABASES)(open_database)
+        self._challenger = lru_cache(_KEPT_TASKS)(self._new_challenger)
         self._examiners = lru_cache(_KEPT_TASKS)(self._new_examiners)
 
     def brief(self, task: Task, seed: int) -> Briefing:
@@ -36,12 +40,23 @@ class Scorer:
         examiners, errors = [], []
         for reference in task.references:
             try:
-                examiners.append(Examiner(task, reference, seed, database))
+                examiners.append(Examiner(task, seed, database, self._challenger(task, reference)))
             except BrokenTaskError as error:
                 errors.append(error)
         if not examiners:
             raise errors[0]
         return examiners
+
+    def _new_challenger(self, task: Task, reference: str) -> Challenger:
+        try:
+            query = admit(reference)
+        except QueryError as error:
+            raise BrokenTaskError(f"its reference was refused: {error}") from None
+        engine = self._database(task.database, 0, 0)
+        # A recipe's schema is shown whole, and is all that holds. Of a file, more is known than is declared.
+        is_generated = isinstance(task.database, Recipe)
+        profile = None if is_generated else Profile(engine, engine.schema(), ProfileCache())
+        return Challenger(query, engine.schema(), profile, task.required_columns)
 
 
 @contextmanager

@@ -63,7 +63,7 @@ class Task:
     """All that the agent may see and use. Empty allows every table."""
     references: tuple[str, ...] = field(repr=False)
     database: Recipe | tuple[Path, ...] = field(repr=False)
-    """How to generate it; or its file, followed by any hidden ones."""
+    """How to generate it; or its file, followed by any hidden ones. Empty if the file is missing."""
 
     def summary(self) -> dict[str, object]:
         return {

@@ -43,6 +43,8 @@ def load_tasks(
         tasks = list(_tasks_of_suite(load_suite(path), db))
     if not tasks:
         raise InputError("no case has both a question and a reference, so there is no task", path=path)
+    if not any(task.database for task in tasks):
+        raise InputError("the folder has no database for any case's db_id", path=path)
     if chosen := {task.id: task for task in tasks if task.held_out in _SPLITS[split]}:
         return chosen
     raise InputError(f"the {split} split has no tasks", path=path)
@@ -87,7 +89,7 @@ def _database_files(target: Path, db_id: str | None) -> tuple[Path, ...]:
     files = [target]
     if target.is_dir():
         if db_id is None or (found := find_database(target, db_id)) is None:
-            raise InputError(f"this folder has no database for the db_id {db_id!r}", path=target)
+            return ()  # as in a run, that breaks its own cases and no others
         files = with_variants(found, target)[: 1 + _MAX_HIDDEN_FILES]
     if not files[0].is_file():
         raise InputError("there is no such database", path=files[0])

@@ -34,7 +34,7 @@ databases:
         customer_id INTEGER NOT NULL REFERENCES customers (id),
         amount REAL NOT NULL CHECK (amount > 0),
         status TEXT NOT NULL CHECK (status IN ('completed', 'pending', 'cancelled', 'refunded')),
-        order_date DATE NOT NULL CHECK (order_date = date(order_date))
+        order_date DATE NOT NULL CHECK (order_date IS date(order_date))
       );
       CREATE INDEX orders_by_customer ON orders (customer_id);
       CREATE INDEX orders_by_date ON orders (order_date);

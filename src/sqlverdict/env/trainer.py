@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Self
 
 from sqlverdict.env.environment import SQLQueryEnv
@@ -24,12 +25,13 @@ class SQLReward:
         self._scorer: PooledScorer | None = None
 
     def dataset(self, *, seeds: Sequence[int] = (0,)) -> list[dict[str, Any]]:
-        """Rows for `Dataset.from_list`: a `prompt`, `task_id` and `seed` for each task and seed."""
+        """Rows for `Dataset.from_list`: a `prompt`, `task_id` and `seed` for each seed and unbroken task."""
         env, rows = SQLQueryEnv(self._tasks), []
         for seed in seeds:
             for task_id in self._tasks:
-                prompt = [{"role": "user", "content": task_prompt(env.reset(task_id, seed=seed))}]
-                rows.append({"prompt": prompt, "task_id": task_id, "seed": seed})
+                with suppress(BrokenTaskError):
+                    prompt = [{"role": "user", "content": task_prompt(env.reset(task_id, seed=seed))}]
+                    rows.append({"prompt": prompt, "task_id": task_id, "seed": seed})
         return rows
 
     def __call__(

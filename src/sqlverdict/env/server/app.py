@@ -41,7 +41,7 @@ def create_app(
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         with closing(PooledScorer(jobs)) as scorer:
             app.state.service = Service(chosen, sessions, scorer)
-            sweeper = asyncio.create_task(_sweep(sessions))
+            sweeper = asyncio.create_task(_sweep(sessions, scorer))
             try:
                 yield
             finally:
@@ -62,10 +62,12 @@ def create_app(
     return app
 
 
-async def _sweep(sessions: Sessions) -> None:
+async def _sweep(sessions: Sessions, scorer: PooledScorer) -> None:
     while True:
         await asyncio.sleep(min(max(sessions.idle_seconds / 4, 0.1), 30))
         sessions.expire()
+        if not sessions:
+            scorer.forget()
 
 
 async def _refuse(_: Request, error: Exception) -> Response:
