@@ -14,6 +14,10 @@ from sqlverdict.llm.urls import public_url
             "no route to https://***@host/v1?api_key=***&v=2",
         ),
         ("{'Authorization': 'Bearer abcdefgh12'}", "{'Authorization': 'Bearer ***'}"),
+        ("host=db password=pw1 user=ann", "host=db password=*** user=ann"),
+        ("{'x-api-key': 'abc def', 'n': 1}", "{'x-api-key': ***, 'n': 1}"),
+        ("Client(api_key='abc')", "Client(api_key=***)"),
+        ("wrong password: try another", "wrong password: try another"),
         ("the task-list-of-the-day is empty", "the task-list-of-the-day is empty"),
     ],
 )

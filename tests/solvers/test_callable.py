@@ -2,6 +2,7 @@ import asyncio
 import sys
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.error import HTTPError, URLError
 
 import pytest
 
@@ -20,6 +21,16 @@ def with_status(status):
     error = RuntimeError("refused")
     error.response = SimpleNamespace(status_code=status)
     return error
+
+
+def error_with(name="Failure", **attributes):
+    return type(name, (Exception,), attributes)()
+
+
+def wrapped(error):
+    outer = RuntimeError("the agent gave up")
+    outer.__cause__ = error
+    return outer
 
 
 @pytest.fixture(params=["plain", "async"])
@@ -61,6 +72,17 @@ def test_what_a_function_may_return(solve, answer, output):
         (with_status(401), "auth", True),
         (with_status(502), "api_error", True),
         (APIConnectionError(), "api_connection", True),
+        (HTTPError("", 429, "", None, None), "rate_limit", True),
+        (HTTPError("", 404, "", None, None), "exception", False),
+        (URLError("refused"), "api_connection", True),
+        (ConnectionResetError(), "api_connection", True),
+        (TimeoutError(), "timeout", True),
+        (error_with(response={"ResponseMetadata": {"HTTPStatusCode": 503}}), "api_error", True),
+        (error_with("GoogleAPICallError", code=429), "rate_limit", True),
+        (error_with(code=547), "exception", False),
+        (wrapped(with_status(429)), "rate_limit", True),
+        (wrapped(KeyError("table")), "exception", False),
+        (ExceptionGroup("tasks", [with_status(503)]), "api_error", True),
         (SolverError(kind="timeout", message="late"), "timeout", True),
     ],
 )

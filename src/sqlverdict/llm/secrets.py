@@ -14,6 +14,11 @@ _LOOKS_SECRET = re.compile(
     re.VERBOSE,
 )
 _URL_OPTION = re.compile(r"([?&][\w-]*(?:key|token|secret|password|sig|signature|code)=)([^&\s'\"]+)", re.I)
+# In a connection string, or in the repr of a dict or a client.
+_SETTING = re.compile(
+    r"""((?:password|pwd|api[_-]?key|secret)(?:=|['"]:\ ?))('[^']*'|"[^"]*"|[^\s'",;&)]+)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _SHORTEST_IN_MESSAGES = 6
 # Changing an answer could change its verdict, and a query may need a short password or a TENANT_KEY.
 _CREDENTIAL_NAME = re.compile(r"(?:(?:API|ACCESS|SECRET)_?KEY|TOKEN|SECRET|PASSWORD|AUTH)$", re.IGNORECASE)
@@ -23,6 +28,7 @@ _SHORTEST_IN_ANSWERS = 16
 def scrub_message(message: str, secrets: Iterable[str] = ()) -> str:
     """Without the given secrets, the environment's, or anything that looks like one."""
     message = _without(message, (*secrets, *_from_environment(_SECRET_NAME)), _SHORTEST_IN_MESSAGES)
+    message = _SETTING.sub(rf"\1{_HIDDEN}", message)
     return _URL_OPTION.sub(rf"\1{_HIDDEN}", _LOOKS_SECRET.sub(_HIDDEN, message))
 
 

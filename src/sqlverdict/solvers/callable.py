@@ -11,14 +11,13 @@ from typing import Any
 
 from sqlverdict.cases import EvalCase
 from sqlverdict.errors import InputError
-from sqlverdict.llm.errors import ErrorKind, kind_of_status
+from sqlverdict.llm.errors import ErrorKind
 from sqlverdict.llm.secrets import scrub_message
 from sqlverdict.solvers.base import CANNOT_ANSWER, Solver, SolverError, SolverOutput, describe
+from sqlverdict.solvers.outages import kind_of_exception
 
 Answer = str | SolverOutput | None
 
-# As the providers' SDKs name them.
-_UNANSWERED = {"APITimeoutError": ErrorKind.TIMEOUT, "APIConnectionError": ErrorKind.API_CONNECTION}
 _starting_loop = threading.Lock()
 
 
@@ -66,19 +65,8 @@ def output_of_exception(error: BaseException) -> SolverOutput:
     message = scrub_message(f"{type(error).__name__}: {error}".removesuffix(": "))
     frames = error.__traceback__ and error.__traceback__.tb_next  # The first frame is ours.
     trace = scrub_message("".join(traceback.format_exception(type(error), error, frames)))
-    failure = SolverError(kind=_kind_of(error), message=message, cause=error)
+    failure = SolverError(kind=kind_of_exception(error), message=message, cause=error)
     return SolverOutput(error=failure, metadata={"traceback": trace})
-
-
-def _kind_of(error: BaseException) -> ErrorKind:
-    """A provider's outage is not the solver's fault, even if the solver lets the SDK's exception through."""
-    status = getattr(error, "status_code", None) or getattr(
-        getattr(error, "response", None), "status_code", None
-    )
-    if isinstance(status, int) and (kind := kind_of_status(status)) is not ErrorKind.BAD_REQUEST:
-        return kind
-    names = (kind.__name__ for kind in type(error).__mro__)
-    return next((_UNANSWERED[name] for name in names if name in _UNANSWERED), ErrorKind.EXCEPTION)
 
 
 def _as_output(answer: object) -> SolverOutput:
