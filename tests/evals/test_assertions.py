@@ -285,3 +285,39 @@ def test_a_reference_beside_an_exact_answer_still_exposes_luck(judge):
 def test_a_schema_alone_cannot_check_a_result():
     case = Case(id="1", sql=SUM, expect=ExpectBinary())
     assert judge_case(case, schema="CREATE TABLE t (n INT)").outcome == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("expect", "result", "passes"),
+    [
+        (ExpectNumber(value="0.1"), "0.1::FLOAT", True),
+        (ExpectNumber(op="<=", value="0.1"), "0.1::FLOAT", True),
+        (ExpectNumber(op=">", value="0.1"), "0.1::FLOAT", False),
+        (ExpectNumber(value="0.1"), "0.1001::FLOAT", False),
+        (ExpectNumber(value="0.1"), "0.1::FLOAT::DOUBLE", False),
+        (ExpectNumber(query="SELECT 0.1::FLOAT"), "0.1::DOUBLE", True),
+        (ExpectString(value="12.50"), "12.5::DECIMAL(6, 2)", True),
+        (ExpectString(value="true"), "1 < 2", True),
+        (ExpectString(value="TRUE"), "1 < 2", True),
+        (ExpectString(value="true"), "1 > 2", False),
+    ],
+)
+def test_a_value_is_read_as_its_sql_type(judge, expect, result, passes):
+    assert judge(expect, f"SELECT {result}", "duckdb").passed is passes
+
+
+@pytest.mark.parametrize(
+    ("reply", "abstains", "answers"),
+    [
+        ("SELECT 'I can''t answer this question' AS error;", True, False),
+        ("```sql\nSELECT 'CANNOT_ANSWER'\n```", True, False),
+        ("SELECT 'not answered' AS status", False, True),
+        ("SELECT 'cannot answer' FROM t", False, True),
+        ("Sorry, I can't process your request right now. Please try again later.", False, False),
+        ("SELECT 'Unable to answer: an error occurred'", False, False),
+        ("I cannot answer that: no table holds errors or rate limits.", True, False),
+    ],
+)
+def test_a_refusal_counts_as_a_query_too_and_an_apology_for_a_fault_does_not(judge, reply, abstains, answers):
+    assert judge(ExpectCannotAnswer(), reply).passed is abstains
+    assert judge(ExpectBinary(), reply).passed is answers

@@ -44,6 +44,7 @@ class Assertion:
         """Raises QueryError if the expected query does not give one usable value."""
         self._expect, self._engine = expect, engine
         self._rule = rule_for("default") if rule.is_benchmark else rule
+        self._wanted_is_single = False
         self._wanted = self._expected_value(expect) if isinstance(expect, ExpectValue) else None
 
     def test(self, query: Query | str, *, phase: str) -> Finding:
@@ -74,7 +75,7 @@ class Assertion:
         result = self._run(expect.query, "reference")
         if len(result.rows) != 1 or len(result.rows[0]) != 1:
             raise QueryError(f"it returns {_shape(result)}, where one value is due")
-        cell = result.rows[0][0]
+        cell, self._wanted_is_single = result.rows[0][0], bool(result.single_precision)
         if _read(expect, cell) is None:
             raise QueryError(f"it returns {show_cell(cell)}, where a {expect.type} is due")
         return cell
@@ -102,23 +103,25 @@ class Assertion:
             account = f"returns {_shape(result)}, where one value is expected: {wanted}"
             expected = Result(("expected",), [(self._wanted,)])
             return Finding(False, account, side_by_side(expected, result, account) if result.rows else None)
-        for cell in result.rows[0]:
-            if self._holds(expect, cell):
+        for position, cell in enumerate(result.rows[0]):
+            if self._holds(expect, cell, is_single=position in result.single_precision):
                 how = "as expected" if expect.op is Operator.EQUAL else f"which is {wanted}"
                 return Finding(True, f"returns {show_cell(cell)}, {how}")
         shown = ", ".join(map(show_cell, result.rows[0]))
         return Finding(False, f"returns {shown}, where the expected {expect.type} is {wanted}")
 
-    def _holds(self, expect: ExpectValue, cell: Any) -> bool:
+    def _holds(self, expect: ExpectValue, cell: Any, *, is_single: bool) -> bool:
         actual, wanted = _read(expect, cell), _read(expect, self._wanted)
         if actual is None:
             return False
         if isinstance(expect, ExpectNumber):
-            same = self._same(actual, wanted)
+            same = self._same(actual, wanted, is_single)
             actual, wanted = _exact(actual), _exact(wanted)
+        elif isinstance(cell, bool):
+            same = actual == wanted.lower() or self._same(cell, self._wanted, is_single)
         else:
             # The comparator knows that a timestamp equals its text, however that is spelt.
-            same = actual == wanted or self._same(cell, self._wanted)
+            same = actual == wanted or self._same(cell, self._wanted, is_single)
         match expect.op:
             case Operator.EQUAL:
                 return same
@@ -131,8 +134,11 @@ class Assertion:
             return expect.op in (Operator.AT_MOST, Operator.AT_LEAST)
         return bool(actual < wanted) == (expect.op in (Operator.LESS, Operator.AT_MOST))
 
-    def _same(self, actual: Any, wanted: Any) -> bool:
-        return self._rule.same(Result(("",), [(wanted,)]), Result(("",), [(actual,)]), ordered=False)
+    def _same(self, actual: Any, wanted: Any, is_single: bool) -> bool:
+        """`is_single` says that the result is a 4-byte float, whose noise is wider."""
+        columns = frozenset({0} if is_single or self._wanted_is_single else ())
+        expected, found = (Result(("",), [(cell,)], single_precision=columns) for cell in (wanted, actual))
+        return self._rule.same(expected, found, ordered=False)
 
 
 def failure_of_expected(error: QueryError, what: str) -> str:
@@ -142,10 +148,17 @@ def failure_of_expected(error: QueryError, what: str) -> str:
 def _read(expect: ExpectValue, cell: Any) -> Any:
     """The cell as the type that the case asks for, or None. SQLite gives a year as text, for one."""
     if not isinstance(expect, ExpectNumber):
-        return cell if cell is None or isinstance(cell, str) else str(json_cell(cell))
+        return cell if cell is None or isinstance(cell, str) else _as_text(cell)
     if isinstance(cell, str):
         return Decimal(cell) if _NUMERAL.fullmatch(cell) else None
     return cell if isinstance(cell, int | float | Decimal) and Decimal(cell).is_finite() else None
+
+
+def _as_text(cell: Any) -> str:
+    """As SQL writes it: a decimal keeps its zeros, and a truth value is in lower case."""
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    return f"{cell:f}" if isinstance(cell, Decimal) else str(json_cell(cell))
 
 
 def _exact(number: float | Decimal) -> Fraction:

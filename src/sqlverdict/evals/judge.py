@@ -22,6 +22,7 @@ from sqlverdict.evals.assertions import Assertion, failure_of_expected
 from sqlverdict.evals.reasons import solver_failed, unanswered, unavailable, verdict_because
 from sqlverdict.evals.settings import DEFAULT_SETTINGS, Settings
 from sqlverdict.schema import Schema
+from sqlverdict.solvers.abstention import read_reply
 from sqlverdict.solvers.base import SolverOutput
 from sqlverdict.sql.extract import extract_sql
 from sqlverdict.sql.query import Query
@@ -105,7 +106,7 @@ class _Judge:
     def _abstention(self) -> Verdict:
         if self._output and self._output.error:
             return solver_failed(self._output.error)
-        extracted = extract_sql(self._reply, dialect=self._setting.dialect)
+        extracted = read_reply(self._reply, self._setting.dialect)
         if extracted.refused:
             return verdict_because(Outcome.PASS, "The reply declines to answer, as it should")
         found = "gives SQL" if extracted.sql else "does not decline" if self._reply.strip() else "is empty"
@@ -170,7 +171,7 @@ class _Judge:
         return replace(self._test(assertion) if fault is None else fault, reference=expected_query)
 
     def _test(self, assertion: Assertion) -> Verdict:
-        extracted = extract_sql(self._reply, dialect=self._setting.dialect)
+        extracted = read_reply(self._reply, self._setting.dialect)
         if extracted.sql is None:
             found = "declines to answer" if extracted.refused else "holds no SQL"
             return verdict_because(Outcome.FAIL, f"No SQL where some was due: the reply {found}")

@@ -56,13 +56,13 @@ class PromptSolver:
         return {**describe(self._llm), "prompt": hashlib.sha256(self._template.encode()).hexdigest()[:12]}
 
     def solve(self, case: EvalCase) -> SolverOutput:
-        from sqlverdict.sql.extract import extract_sql
+        from sqlverdict.solvers.abstention import read_reply
 
         metadata: dict[str, Any] = {"model": describe(self._llm)["name"]}
         reply, was_cached = self._ask(self._render(case), case.attempt)
         if isinstance(reply, LlmError):
             return SolverOutput(error=SolverError.of(reply), metadata=metadata)
-        extracted = extract_sql(reply.text, dialect=case.dialect)
+        extracted = read_reply(reply.text, case.dialect)
         if was_cached:
             metadata["cached"] = True
         if reply.text.strip() and reply.text != extracted.sql:
