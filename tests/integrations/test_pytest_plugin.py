@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from sqlverdict import EvalCase, InputError, assert_eval, eval_case
+from sqlverdict.integrations.pytest_plugin import options
 from tests.evals.suites import sqlite_file
 
 pytest_plugins = ["pytester"]
@@ -293,3 +294,32 @@ def test_no_list_of_scorers_can_make_a_case_pass(late):
 def test_a_bad_case_is_refused_where_it_is_written(arguments, message):
     with pytest.raises(InputError, match=message):
         eval_case(**{"input": "Late", "expected": LATE} | arguments)
+
+
+def test_a_database_that_cannot_be_opened_does_not_show_its_password():
+    case = EvalCase(
+        id="a", input="Late?", expected=LATE, platform="postgrez://ann:" + "opensesame@127.0.0.1/x"
+    )
+    with pytest.raises(InputError, match="no engine") as raised:
+        assert_eval(case, lambda _: LATE)
+    frames = raised.traceback.filter(raised)[1:]
+    assert not frames and raised.value.__suppress_context__
+
+
+def test_a_relative_database_is_found_beside_the_test(tmp_path, request):
+    beside = sqlite_file(tmp_path / "tests" / "beside.sqlite", LOANS)
+    assert options.database(request.config, "beside.sqlite", beside.parent) == str(beside)
+    assert options.database(request.config, "sqlite:///x.db", beside.parent) == "sqlite:///x.db"
+
+
+def test_a_comparison_may_be_a_dict(tmp_path):
+    def check(sql, **comparison):
+        case = EvalCase(id="a", input="?", expected="SELECT 1.004, 'a'", comparison=comparison)
+        return assert_eval(case, lambda _: sql, db=db)
+
+    db = sqlite_file(tmp_path / "loans.sqlite", LOANS)
+    assert check("SELECT 'a', 1.006", float_tolerance=0.01)
+    with pytest.raises(AssertionError, match=r"^fail"):
+        check("SELECT 'a', 1.004", column_order="strict")
+    with pytest.raises(InputError, match="`comparison` takes"):
+        check("SELECT 1", match_key=["id"])

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlverdict.cases import Case, EvalCase, Expectation, Suite
-from sqlverdict.errors import InputError
+from sqlverdict.errors import InputError, SqlVerdictError
 from sqlverdict.integrations.pytest_plugin import options
 from sqlverdict.integrations.pytest_plugin.outcomes import MARK, current_test
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
@@ -28,7 +28,7 @@ def eval_case(
     platform: Any = None,
     id: str | None = None,
     metadata: Mapping[str, Any] | None = None,
-    comparison: str | CompareOptions | None = None,
+    comparison: str | CompareOptions | Mapping[str, Any] | None = None,
     cost_budget: Limits | Mapping[str, float] | None = None,
     *,
     db: Any = None,
@@ -50,7 +50,7 @@ def eval_case(
         raise InputError("db and platform are two names for one thing. Give one")
     _read_expected(expected)  # A mistake shows at collection, before any solver is paid.
     _read_budget(cost_budget)
-    rule_for(comparison or "default")
+    rule_for(_read_comparison(comparison))
 
     def decorate(test: Test) -> Test:
         case = EvalCase(
@@ -101,20 +101,24 @@ def assert_eval(
         db_id=case.db_id,
     )
     settings = Settings(
-        compare=case.comparison or "default", dialect=case.dialect, limits=_read_budget(case.cost_budget)
+        compare=_read_comparison(case.comparison), dialect=case.dialect, limits=_read_budget(case.cost_budget)
     )
     item = current_test()
     if db is None:
-        db = options.database(item.config, case.platform) if item else case.platform
+        db = options.database(item.config, case.platform, item.path.parent) if item else case.platform
     if db is None:
         raise InputError("there is no database: give db= to eval_case or assert_eval, or --sqlverdict-db")
     if strict is None:
         strict = item is not None and options.is_strict(item.config)
     with ExitStack() as stack:
-        if not isinstance(db, str | PathLike | Engine):
-            db = stack.enter_context(connect(db, dialect=settings.dialect, limits=settings.limits))
         suite = Suite(path=item.path if item else Path(), cases=(tested,))
-        trial = stack.enter_context(closing(Trial(suite, db, settings, as_solver(solver))))
+        try:
+            if not isinstance(db, str | PathLike | Engine):
+                db = stack.enter_context(connect(db, dialect=settings.dialect, limits=settings.limits))
+            trial = stack.enter_context(closing(Trial(suite, db, settings, as_solver(solver))))
+        except SqlVerdictError as error:
+            # pytest prints the arguments of a traceback's frames, and a URL among them may hold a password.
+            raise error.with_traceback(None) from None
         return trial.test(tested, item, strict=strict, metadata=case.metadata)
 
 
@@ -134,6 +138,22 @@ def _read_expected(expected: Any) -> tuple[tuple[str, ...], Expectation | None]:
         forms = 'a reference query, a list of them, or a dict such as {"rows": [[1, "a"]]}'
         raise InputError(f"`expected` must be {forms}, not {expected!r:.80}")
     return tuple(references), None
+
+
+def _read_comparison(comparison: Any) -> str | CompareOptions:
+    """A dict has the fields of evaldata's ComparisonConfig."""
+    from sqlverdict.compare.options import CompareOptions
+
+    if not isinstance(comparison, Mapping):
+        mode: str | CompareOptions = comparison or "default"
+        return mode
+    given = dict(comparison)
+    order = given.pop("column_order", "ignore")
+    tolerance = {"abs_tol": given.pop("float_tolerance")} if "float_tolerance" in given else {}
+    if order not in ("ignore", "strict") or given not in ({}, {"null_equality": "equal"}):
+        takes = '`column_order` ("ignore" or "strict") and `float_tolerance`'
+        raise InputError(f"as a dict, `comparison` takes {takes}, not {comparison!r:.80}")
+    return CompareOptions(strict_column_order=order == "strict", **tolerance)
 
 
 def _read_budget(budget: Any) -> Limits:

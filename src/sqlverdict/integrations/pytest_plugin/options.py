@@ -53,12 +53,18 @@ def configured(config: pytest.Config, name: str) -> str | None:
     return config.getini(f"sqlverdict_{name}") or None
 
 
-def database(config: pytest.Config, own: object = None) -> object:
-    """The command line's, else the one that the suite or case names, else the configured one."""
+def database(config: pytest.Config, own: object = None, test_folder: Path | None = None) -> object:
+    """The command line's, else the one that the suite or case names, else the configured one.
+
+    A case's relative path is looked for in the working folder, then in `test_folder`, then in the root.
+    """
     if (given := on_command_line(config, "db")) is not None:
         return _from_folder(config.invocation_params.dir, given)
     if own is None and (given := configured(config, "db")):
         return _from_folder(config.rootpath, given)
+    if test_folder and isinstance(own, str | Path) and str(own):
+        places = (folder / own for folder in (Path(), test_folder, config.rootpath))
+        return next((str(place) for place in places if os.path.exists(place)), own)  # noqa: PTH110
     return own
 
 
