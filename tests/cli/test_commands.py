@@ -81,6 +81,7 @@ def test_json_is_all_that_standard_output_holds(sqlverdict):
         "1"
     ]
     assert json.loads(sqlverdict("show", "run.jsonl", "1", "--json").out)["sql"] == WRONG
+    assert "wrong filter" in sqlverdict("show", "run.jsonl", "1").out
     assert "there is no case '7'" in sqlverdict("show", "run.jsonl", "7").err
 
 

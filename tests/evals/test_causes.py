@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from sqlverdict import Limits, SolverError, SolverOutput, connect
@@ -94,6 +96,34 @@ def test_causes_that_the_queries_do_not_show(garden):
     assert cause(garden, Case(id="a", sql="SELECT 1", expect=ExpectNumber(value=2)), None) == "other"
 
 
+@pytest.mark.parametrize(
+    ("expected", "candidate"),
+    [("invented_name", "SELECT name FROM plants"), ("not_allowed", "SELECT title FROM bed, plants")],
+)
+def test_a_table_that_does_not_exist_is_invented_even_under_tables(garden, expected, candidate):
+    assert cause(garden, case("a", candidate, NAMES, tables=("plant",)), None) == expected
+
+
+def test_the_reason_or_the_rows_alone_give_each_stated_cause(garden):
+    """With no setting the queries cannot stand in, so a reworded reason or summary fails here."""
+    by_position = replace(NO_SEARCH, compare="positional")
+    for expected, reference, candidate, words in [
+        ("no_sql", NAMES, "", "No SQL"),
+        ("no_sql", NAMES, "SELEC name FROM plant", "refused"),
+        ("not_allowed", NAMES, "DELETE FROM plant", "refused"),
+        ("does_not_run", NAMES, "SELECT title FROM plant", "does not run"),
+        ("order", f"{NAMES} ORDER BY cm", f"{NAMES} ORDER BY name", "order"),
+        ("columns", "SELECT name, cm FROM plant", "SELECT cm, name FROM plant", "order"),
+        ("columns", NAMES, "SELECT name, cm FROM plant", "columns"),
+        ("duplicates", "SELECT DISTINCT side FROM bed", "SELECT side FROM bed", "repeated"),
+    ]:
+        tested = case("a", candidate, reference)
+        verdict = judge_case(tested, db=garden, settings=by_position)
+        on_a_variant = replace(verdict, reason=f"On garden 2.sqlite: {verdict.reason}")
+        assert words in verdict.reason
+        assert cause_of(tested, verdict) == cause_of(tested, on_a_variant) == expected, verdict.reason
+
+
 def test_saved_sql_stands_in_for_a_reference(garden):
     saved = Case(id="a", saved="n", sql="SELECT MAX(cm) FROM plant", expect=ExpectNumber(value=300))
     assert cause(garden, saved, SolverOutput(output="SELECT MIN(cm) FROM plant")) == "aggregate"
@@ -119,7 +149,13 @@ def test_a_run_records_causes_and_its_summary_groups_them(tmp_path, monkeypatch)
     ]
     suite = suite_of(*cases, case("memory in candidate"), db=str(sqlite_file(tmp_path / "t.sqlite")))
     run = run_suite(suite, settings=NO_SEARCH, jobs=1, out=tmp_path / "run.jsonl")
-    assert [graded.record["cause"] for graded in run.cases[:3]] == [None, "invented_name", "filter"]
+    assert [graded.record["cause"] for graded in run.cases] == [
+        None,
+        "invented_name",
+        "filter",
+        "filter",
+        "over_a_limit",
+    ]
     assert list(summarise(run).to_dict()["by_cause"].items()) == [
         ("filter", {"count": 2, "ids": ["b", "c"]}),
         ("invented_name", {"count": 1, "ids": ["a"]}),

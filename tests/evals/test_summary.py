@@ -85,6 +85,7 @@ def test_format_version_1_stays_readable():
     ]
     assert run.case("wrong").case.question == "Which numbers are above one?"
     assert run.case("wrong").verdict.evidence()
+    assert summary["by_cause"]["filter"] == {"count": 1, "ids": ["wrong"]}
     assert run.case("right").verdict.proof is not None
     assert "INSERT INTO" in run.case("lucky").verdict.witness.script
     assert str(run.case("sum").case.expect) == "a number ~ 6.00, within 1%"

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from functools import partial
 
 from sqlverdict.cases import Outcome
+from sqlverdict.evals.causes import FailureCause
 from sqlverdict.evals.grader import Graded, GradeJob, Grader
 from sqlverdict.evals.reasons import verdict_because
 from sqlverdict.evals.settings import Settings
@@ -53,9 +54,11 @@ def _blame(failure: JobFailure) -> Graded:
     if failure.cause is Cause.EXCEPTION:
         verdict = verdict_because(Outcome.UNDECIDED, f"Grading unexpectedly {failure.message}")
         return Graded({**verdict.to_dict(), "traceback": failure.traceback})
-    outcome = Outcome.FAIL if failure.phase == "candidate" else Outcome.UNDECIDED
-    subject = _SUBJECTS.get(failure.phase, "Grading")
-    return Graded(verdict_because(outcome, f"{subject} {failure.message}").to_dict())
+    reason = f"{_SUBJECTS.get(failure.phase, 'Grading')} {failure.message}"
+    if failure.phase != "candidate":
+        return Graded(verdict_because(Outcome.UNDECIDED, reason).to_dict())
+    cause = FailureCause.DOES_NOT_RUN if failure.cause is Cause.CRASH else FailureCause.OVER_A_LIMIT
+    return Graded(verdict_because(Outcome.FAIL, reason).to_dict() | {"cause": cause})
 
 
 @contextmanager

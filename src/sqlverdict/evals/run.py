@@ -123,6 +123,7 @@ def case_record(case: Case, attempt: int, answer: Answer, verdict: Record) -> Re
         "source": answer.source,
         "candidate": candidate or "",
         **output,
+        "cause": None,
         **verdict,
     }
 

@@ -8,6 +8,7 @@ from rich.text import Text
 from sqlverdict.cli.terminal import command_line, draw, one_line, printable, say, say_wrapped
 from sqlverdict.cli.views.layout import heading, outcome_text, plain_table, usage_text
 from sqlverdict.evals.run import GradedCase, Run
+from sqlverdict.evals.summary import recorded_cause
 
 
 def once_each(attempts: Iterable[GradedCase]) -> list[GradedCase]:
@@ -62,7 +63,9 @@ def print_case(graded: GradedCase) -> None:
 
     facts = plain_table("<<")
     output = graded.output
+    cause = recorded_cause(graded)
     given = {
+        "cause": cause and cause.label,
         "question": case.question,
         "context": case.context,
         "database": case.db_id,

@@ -6,19 +6,22 @@ from sqlverdict.cases import Case, Outcome
 from sqlverdict.compare.diff import ResultDiff
 from sqlverdict.equivalence.setting import Setting
 from sqlverdict.equivalence.verdict import Verdict
+from sqlverdict.evals.allowed_tables import allowed_tables, tables_outside
 from sqlverdict.evals.causes.kinds import FailureCause
 from sqlverdict.sql.query import Query
 
+_OUTSIDE_TABLES = "The candidate uses"
+_ON_A_VARIANT = re.compile(r"^On .+?\.sqlite: ")
+# Tests hold each phrase here to the code that writes it.
 _OF_REASONS = {
     "No SQL where": FailureCause.NO_SQL,
     "The solver": FailureCause.NO_SQL,
     "The question cannot be answered": FailureCause.NOT_DECLINED,
     "The candidate was refused: it is not SQL": FailureCause.NO_SQL,
     "The candidate was refused": FailureCause.NOT_ALLOWED,
-    "The candidate uses": FailureCause.NOT_ALLOWED,
+    _OUTSIDE_TABLES: FailureCause.NOT_ALLOWED,
     "The candidate does not run": FailureCause.DOES_NOT_RUN,
     "The candidate passed a limit": FailureCause.OVER_A_LIMIT,
-    "The candidate ran ": FailureCause.OVER_A_LIMIT,  # out of time or memory, and its worker was killed
 }
 _OF_SUMMARIES = {
     "the same rows in another order": FailureCause.ORDER,
@@ -30,10 +33,14 @@ def cause_of(case: Case, verdict: Verdict, setting: Setting | None = None) -> Fa
     """None unless the verdict is `fail`. Without a setting, the queries are not looked at."""
     if verdict.outcome is not Outcome.FAIL:
         return None
-    stated = _by_start(verdict.reason, _OF_REASONS) or _of_results(verdict.diff)
-    if setting is None or not verdict.sql or stated not in (None, FailureCause.DOES_NOT_RUN):
+    reason = _ON_A_VARIANT.sub("", verdict.reason)
+    stated = _by_start(reason, _OF_REASONS) or _of_results(verdict.diff)
+    is_outside = reason.startswith(_OUTSIDE_TABLES)
+    if setting is None or not verdict.sql or not (is_outside or stated in (None, FailureCause.DOES_NOT_RUN)):
         return stated or FailureCause.OTHER
     try:
+        if is_outside and _uses_a_hidden_table(case, verdict.sql, setting):
+            return FailureCause.NOT_ALLOWED
         if stated:
             return FailureCause.INVENTED_NAME if _invents_a_name(verdict.sql, setting) else stated
         # With no reference, the query that the case was saved from shows what a right answer looks like.
@@ -56,6 +63,15 @@ def _of_results(diff: ResultDiff | None) -> FailureCause | None:
     if re.match(r"[\d,]+ columns? where", diff.summary):
         return FailureCause.COLUMNS
     return _by_start(diff.summary, _OF_SUMMARIES)
+
+
+def _uses_a_hidden_table(case: Case, sql: str, setting: Setting) -> bool:
+    """A table that does not exist is outside `tables` too, but the fault is the name."""
+    if (schema := setting.schema()) is None:
+        return True
+    query = Query(sql, setting.dialect)
+    outside = tables_outside(query, allowed_tables(case.tables, schema), schema)
+    return outside != tables_outside(query, schema.tables, schema)
 
 
 def _invents_a_name(sql: str, setting: Setting) -> bool:
