@@ -6,7 +6,6 @@ import pytest
 
 from sqlverdict import DatabaseUnavailableError, InputError, connect
 from sqlverdict.cases import ExpectNumber
-from sqlverdict.evals.questions import question_for
 from sqlverdict.evals.run import load_run
 from sqlverdict.evals.runner import run_suite
 from sqlverdict.evals.statistics import Rate
@@ -78,10 +77,6 @@ def test_a_solver_sees_the_question_and_nothing_of_the_answer(run):
     assert (seen.input, seen.question, seen.dialect) == ("Which?", "Which?", "sqlite")
     assert (seen.schema, seen.context) == ("CREATE TABLE t (n INTEGER);", "Global.\nLocal.")
     assert not any(secret in repr(seen) for secret in (REFERENCE, "stored", "4242", "giveaway", "hidden"))
-    with connect("n.sqlite") as engine:
-        assert (
-            question_for(case("a", question="Which?", **fields), engine.schema(), context="Global.") == seen
-        )
 
 
 def test_one_bad_call_is_one_case(run, monkeypatch):

@@ -11,16 +11,18 @@ from sqlverdict.storage.log_writer import LogWriteError
 
 
 class RunProgress(RunObserver):
-    def __init__(self, *, resumable: bool = True) -> None:
-        self._resumable = resumable
+    def __init__(
+        self, *, resumable: bool = True, counts: str = "answers graded", doing: str = "Grading"
+    ) -> None:
+        self._resumable, self._counts = resumable, counts
         self._path: Path | None = None
         self._done = self._total = 0
-        self._bar = _Bar() if console(stderr=True).file.isatty() else None
+        self._bar = _Bar(doing) if console(stderr=True).file.isatty() else None
 
     def started(self, path: Path, done: int, total: int) -> None:
         self._path, self._done, self._total = path, done, total
         if done:
-            self.notice(f"resuming {path}, with {done:,} of {total:,} answers graded")
+            self.notice(f"resuming {path}, with {done:,} of {total:,} {self._counts}")
         if self._bar:
             self._bar.progress.update(self._bar.task, completed=done, total=total)
             self._bar.progress.start()
@@ -41,17 +43,17 @@ class RunProgress(RunObserver):
             self._bar.progress.stop()
         if self._resumable and self._path and isinstance(error, KeyboardInterrupt | LogWriteError):
             complain(
-                f"Stopped with {self._done:,} of {self._total:,} answers graded. All is saved in {self._path}"
+                f"Stopped with {self._done:,} of {self._total:,} {self._counts}. All is saved in {self._path}"
             )
             complain("To go on, run the same command with --resume")
 
 
 class _Bar:
-    def __init__(self) -> None:
+    def __init__(self, title: str) -> None:
         from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
         self.progress = Progress(
-            "Grading",
+            title,
             BarColumn(),
             MofNCompleteColumn(),
             TimeRemainingColumn(),

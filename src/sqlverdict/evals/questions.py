@@ -15,13 +15,6 @@ from sqlverdict.schema import Schema
 from sqlverdict.solvers.schema_text import schema_text
 
 
-def question_for(
-    case: Case, schema: Schema, *, context: str | None = None, dialect: str | None = None
-) -> EvalCase:
-    """`context` is the suite's. Raises InputError if the case's `tables` names one that the schema lacks."""
-    return _question(case, dialect or schema.dialect, _visible(schema, case.tables), context, 1)
-
-
 class Questions:
     """The questions of one run. Each database's schema is read and written out once."""
 

@@ -3,33 +3,55 @@
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlverdict.errors import InputError
 from sqlverdict.evals.header import changes
 from sqlverdict.evals.run import RUN_FORMAT
-from sqlverdict.storage.log_reader import Record, read_header
+from sqlverdict.storage.log_reader import LogFormat, Record, read_header
 from sqlverdict.storage.log_writer import LogWriter
 from sqlverdict.storage.run_folder import new_run_path, runs_newest_first
 
 _SAME_FILES = ("suite", "candidates", "solver")
 
 
+class LogKind(NamedTuple):
+    """What differs between the log of a run and that of any other job which can be resumed."""
+
+    format: LogFormat
+    noun: str
+    changes: Callable[[Record, Record], list[str]]
+    """Names what differs between an earlier header and today's."""
+    latest: Callable[[Record], Path | None]
+    """The log to continue, when the user names none."""
+
+
 def open_run_log(header: Record, out: Path | None, resume: bool, notice: Callable[[str], None]) -> LogWriter:
+    kind = LogKind(RUN_FORMAT, "run", changes, _latest_run)
+    return open_log(kind, Path(header["suite"]).stem, header, out=out, resume=resume, notice=notice)
+
+
+def open_log(
+    kind: LogKind, name: str, header: Record, *, out: Path | None, resume: bool, notice: Callable[[str], None]
+) -> LogWriter:
+    """`name` starts the file name of a new log, unless `out` is given."""
     if resume:
-        earlier = out or _latest_run(header)
+        earlier = out or kind.latest(header)
         if earlier and earlier.is_file() and earlier.stat().st_size:
-            if changed := changes(read_header(earlier, RUN_FORMAT), header):
+            if changed := kind.changes(read_header(earlier, kind.format), header):
                 raise InputError(
-                    f"cannot resume, because this changed since the run began: {'; '.join(changed)}. "
-                    "Leave out --resume to start a new run",
+                    f"cannot resume, because this changed since the {kind.noun} began: {'; '.join(changed)}. "
+                    f"Leave out --resume to start a new {kind.noun}",
                     path=earlier,
                 )
-            return LogWriter.reopen(earlier, RUN_FORMAT)
+            return LogWriter.reopen(earlier, kind.format)
         # Not an error, so that a job which may be restarted can always say --resume.
-        notice("there is no run to resume, so this one starts from the first case")
-    log = LogWriter.create(out or new_run_path(Path(header["suite"]).stem), RUN_FORMAT, header)
+        notice(
+            f"there is no {kind.noun} to resume, so this one starts from the first {kind.format.record_type}"
+        )
+    log = LogWriter.create(out or new_run_path(name), kind.format, header)
     if log.moved_aside:
-        notice(f"the earlier run in {log.path} is now {log.moved_aside}")
+        notice(f"the earlier {kind.noun} in {log.path} is now {log.moved_aside}")
     return log
 
 

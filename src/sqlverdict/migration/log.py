@@ -13,12 +13,13 @@ from pathlib import Path
 from sqlverdict.compare.rules import rule_for
 from sqlverdict.errors import InputError
 from sqlverdict.evals.file_marks import file_marks
+from sqlverdict.evals.resume import LogKind, open_log
 from sqlverdict.evals.sources import Sources
 from sqlverdict.migration.manifest import Pair
 from sqlverdict.migration.setup import Setup
 from sqlverdict.storage.log_reader import LogFormat, Record, read_header
 from sqlverdict.storage.log_writer import LogWriter
-from sqlverdict.storage.run_folder import new_run_path, runs_newest_first
+from sqlverdict.storage.run_folder import runs_newest_first
 from sqlverdict.storage.strict_json import to_json
 
 DIFF_FORMAT = LogFormat(name="sqlverdict-diff", version=1, record_type="pair")
@@ -33,22 +34,9 @@ def pair_digest(pair: Pair) -> str:
 def open_diff_log(
     manifest: Path, setup: Setup, out: Path | None, resume: bool, notice: Callable[[str], None]
 ) -> LogWriter:
+    kind = LogKind(DIFF_FORMAT, "batch", _changes, _latest_log)
     header = _header(manifest, setup)
-    if resume:
-        earlier = out or _latest_log(header)
-        if earlier and earlier.is_file() and earlier.stat().st_size:
-            if changed := _changes(read_header(earlier, DIFF_FORMAT), header):
-                raise InputError(
-                    f"cannot resume, because this changed since the batch began: {', '.join(changed)}. "
-                    "Leave out --resume to start again",
-                    path=earlier,
-                )
-            return LogWriter.reopen(earlier, DIFF_FORMAT)
-        notice("there is no batch to resume, so this one starts from the first pair")
-    log = LogWriter.create(out or new_run_path(f"diff-{manifest.stem}"), DIFF_FORMAT, header)
-    if log.moved_aside:
-        notice(f"the earlier log in {log.path} is now {log.moved_aside}")
-    return log
+    return open_log(kind, f"diff-{manifest.stem}", header, out=out, resume=resume, notice=notice)
 
 
 def _header(manifest: Path, setup: Setup) -> Record:

@@ -162,7 +162,7 @@ def _many(
     from sqlverdict.cli.views.diff import batch_to_dict, print_batch
     from sqlverdict.migration.batch import run_batch
 
-    with RunProgress() as progress:
+    with RunProgress(counts="pairs compared", doing="Comparing") as progress:
         batch = run_batch(manifest, pairs, setup, jobs=jobs, out=out, resume=resume, observer=progress)
     if as_json:
         say_json(batch_to_dict(batch))
