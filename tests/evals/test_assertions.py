@@ -321,3 +321,7 @@ def test_a_value_is_read_as_its_sql_type(judge, expect, result, passes):
 def test_a_refusal_counts_as_a_query_too_and_an_apology_for_a_fault_does_not(judge, reply, abstains, answers):
     assert judge(ExpectCannotAnswer(), reply).passed is abstains
     assert judge(ExpectBinary(), reply).passed is answers
+
+
+def test_a_cases_own_sql_is_run_whatever_it_selects(judge):
+    assert judge(ExpectString(value="no such data here"), None, sql="SELECT 'no such data here'")

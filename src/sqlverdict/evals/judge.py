@@ -171,7 +171,8 @@ class _Judge:
         return replace(self._test(assertion) if fault is None else fault, reference=expected_query)
 
     def _test(self, assertion: Assertion) -> Verdict:
-        extracted = read_reply(self._reply, self._setting.dialect)
+        read = read_reply if self._output else extract_sql  # A case's own SQL is run, whatever it selects.
+        extracted = read(self._reply, dialect=self._setting.dialect)
         if extracted.sql is None:
             found = "declines to answer" if extracted.refused else "holds no SQL"
             return verdict_because(Outcome.FAIL, f"No SQL where some was due: the reply {found}")
