@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 from pydantic import BaseModel
 
+import sqlverdict
 from sqlverdict.errors import InputError
 from sqlverdict.llm import LlmError, StubLlm, TextCompletion, Usage
 from sqlverdict.solvers import CANNOT_ANSWER, SCHEMA_PROMPT_TEMPLATE, EvalCase, PromptSolver
@@ -106,3 +107,12 @@ def test_a_stub_computes_structured_replies():
 
     llm = StubLlm(lambda prompt: Length(characters=len(prompt)))
     assert llm.complete("four", response_format=Length).parsed.characters == 4
+
+
+def test_all_that_a_prompt_solver_needs_is_in_the_package_itself():
+    llm = sqlverdict.StubLlm("SELECT 1")
+    case = sqlverdict.EvalCase(id="1", input="One?", metadata={"schema_ddl": "CREATE TABLE t (n INT);"})
+    for template in (sqlverdict.DEFAULT_PROMPT_TEMPLATE, sqlverdict.SCHEMA_PROMPT_TEMPLATE):
+        assert sqlverdict.PromptSolver(llm, template).solve(case).output == "SELECT 1"
+    assert isinstance(llm, sqlverdict.Llm)
+    assert ["CREATE TABLE t" in prompt for prompt in llm.prompts] == [False, True]
