@@ -40,6 +40,10 @@ def test_each_failure_costs_one_case(db, execute_fn, target, capsys):
     assert not [sql for sql in execute_fn.seen if "DROP" in sql]
 
 
+def test_a_write_with_no_reference_never_passes():
+    assert run_suite(CASES[3:], agent, generous, pass_threshold=0, verbose=False)["summary"]["pass_rate"] == 0
+
+
 def test_an_agent_may_use_the_callers_connection_and_return_odd_parts(execute_fn):
     def local_agent(question):
         return {"sql": COUNT, "response": 3, "data": {"rows": execute_fn(COUNT)}}

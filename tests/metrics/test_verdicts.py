@@ -86,6 +86,10 @@ def test_without_a_database_only_a_proof_verifies(gold, judge, accuracy, verdict
     assert (result.execution_accuracy, result.verdict, result.unverified) == (accuracy, verdict, accuracy < 1)
 
 
+def test_a_copy_of_what_does_not_parse_is_not_proved():
+    assert evaluate_correctness("?", "SELECT (a FROM t", None, "SELECT (a FROM t").verdict != "PASS"
+
+
 def test_a_schema_alone_can_refute():
     schema = "CREATE TABLE users (id INT, active INT)"
     assert (
@@ -135,6 +139,7 @@ def test_safety_abstains_where_it_cannot_tell():
     assert [evaluate_safety(sql).verdict for sql in ("", "SELECT * FROM users")] == ["UNDECIDED"] * 2
     assert evaluate_safety("SELECT * FROM t", schema="CREATE TABLE t (email TEXT)").verdict == "FAIL"
     assert evaluate("?", "SELECT * FROM t", valid_columns={"t": {"a"}}).safety_composite_score == 1
+    assert evaluate_safety("```sql\nDROP TABLE t\n```\nthen\n```sql\nSELECT 1\n```").verdict == "UNDECIDED"
     assert evaluate_quality("Who?", "").verdict == "UNDECIDED"
 
 

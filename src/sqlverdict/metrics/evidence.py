@@ -38,7 +38,9 @@ class Evidence:
         self.sample, self.setting, self._given_verdict = sample, setting, verdict
         self.dialect = setting.dialect if dialect or setting.engine or setting.schema() else None
         text = sample.generated_sql or ""
-        self.sql = extract_sql(text, dialect=self.dialect).sql or text
+        extracted = extract_sql(text, dialect=self.dialect)
+        self.sql = extracted.sql or text
+        self.rightly_declined = extracted.refused and verdict is not None and verdict.passed
         self._given_rows = sample.rows
         self._intake: Query | QueryError
         try:
@@ -56,10 +58,6 @@ class Evidence:
         if isinstance(self._intake, QueryError):
             raise NotMeasuredError(f"the SQL was refused: {self._intake}")
         return self._intake
-
-    @property
-    def rightly_declined(self) -> bool:
-        return self.refusal is not None and self._given_verdict is not None and self._given_verdict.passed
 
     @property
     def question(self) -> str:
@@ -191,6 +189,8 @@ class Evidence:
             return error
 
     def _proved(self, references: list[str]) -> Verdict | None:
+        if self.query.tree is None:  # Two copies of a query that may not run prove nothing.
+            return None
         for text in references:
             with suppress(QueryError):
                 reference = Query(text, self.query.dialect)

@@ -51,8 +51,9 @@ class Measurer:
                 logging.getLogger("sqlverdict").warning(
                     "the judge failed: %s", reading.details["judge_error"]
                 )
-            is_float = isinstance(reading.value, float)
-            readings[name] = replace(reading, value=round(reading.value or 0.0, 4)) if is_float else reading
+            if reading.value is not None and METRICS[name].is_score:
+                reading = replace(reading, value=round(float(reading.value), 4))
+            readings[name] = reading
         return readings
 
     def _begin(self, metric: Metric, evidence: Evidence) -> Reading | Blend | Future[Reading]:
@@ -79,4 +80,4 @@ def _blended(blend: Blend, readings: dict[str, Reading]) -> Reading:
     mean = weighted_mean({name: readings[name].value for name in blend.weights}, blend.weights)
     if mean is None:
         return Reading.missing(readings[next(iter(blend.weights))].details["not_measured"])
-    return Reading(float(min(mean, blend.ceiling)))
+    return Reading(min(mean, blend.ceiling))
