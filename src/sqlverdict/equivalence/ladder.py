@@ -60,6 +60,8 @@ def climb(
             data_is_silent,
             search,
         )
+    except CannotSearchError as error:
+        return Climb(obstacle=error)
     except (DatabaseUnavailableError, MemoryError):
         raise
     except Exception as error:  # a fault of ours is neither query's, and shows nothing about them

@@ -1,9 +1,9 @@
-"""What a database defines beside its tables: types, functions, and tables that are part of others."""
+"""What a database defines beside its tables: types, functions, inheritance and exclusion constraints."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from sqlverdict.engines import Engine
@@ -49,6 +49,15 @@ FROM pg_catalog.pg_inherits
 JOIN pg_catalog.pg_class c ON c.oid = inhrelid JOIN pg_catalog.pg_namespace cn ON cn.oid = c.relnamespace
 JOIN pg_catalog.pg_class p ON p.oid = inhparent JOIN pg_catalog.pg_namespace pn ON pn.oid = p.relnamespace
 ORDER BY 1, 2"""
+_POSTGRES_EXCLUSIONS = """
+SELECT n.nspname || '.' || c.relname, coalesce(pg_get_expr(i.indpred, i.indrelid), 'true'),
+    array_agg(pg_get_indexdef(i.indexrelid, place::int, true) ORDER BY place) AS keys,
+    array_agg(o.oprname::text ORDER BY place) AS operators
+FROM pg_catalog.pg_constraint k JOIN pg_catalog.pg_index i ON i.indexrelid = k.conindid
+JOIN pg_catalog.pg_class c ON c.oid = k.conrelid JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+CROSS JOIN unnest(k.conexclop) WITH ORDINALITY AS listed (operator_oid, place)
+JOIN pg_catalog.pg_operator o ON o.oid = operator_oid
+GROUP BY k.oid, 1, 2 ORDER BY k.oid"""
 _DUCKDB_MACROS = """
 SELECT function_name, schema_name, parameters, macro_definition, function_type = 'table_macro'
 FROM duckdb_functions() WHERE NOT internal AND macro_definition IS NOT NULL ORDER BY function_oid"""
@@ -70,11 +79,23 @@ class Definition:
 
 
 @dataclass(frozen=True, slots=True)
+class Exclusion:
+    """No two of the rows that meet `where` have keys for which every operator holds."""
+
+    table: str
+    """Its qualified name."""
+    where: str
+    keys: Sequence[str]
+    operators: Sequence[str]
+
+
+@dataclass(frozen=True, slots=True)
 class Catalog:
     definitions: tuple[Definition, ...] = ()
     """In an order in which they can be created."""
     parents: dict[str, list[tuple[str, bool]]] = field(default_factory=dict)
     """By qualified name: each table that this one inherits from, and whether as a partition."""
+    exclusions: tuple[Exclusion, ...] = ()
 
     def needed_by(self, texts: Iterable[str]) -> list[Definition]:
         """Those that the SQL names, and those that they name in turn."""
@@ -112,7 +133,10 @@ def _of_postgres(engine: Engine) -> Catalog:
         for parent, _ in ancestors:  # the list grows, up to the root
             ancestors += [each for each in parents.get(parent, ()) if each not in ancestors]
     rows = engine.execute(_POSTGRES_DEFINITIONS, max_rows=_MAX_ROWS).rows
-    return Catalog(tuple(Definition(*row) for row in rows), parents)
+    exclusions = engine.execute(_POSTGRES_EXCLUSIONS, max_rows=_MAX_ROWS).rows
+    return Catalog(
+        tuple(Definition(*row) for row in rows), parents, tuple(Exclusion(*row) for row in exclusions)
+    )
 
 
 def _of_duckdb(engine: Engine) -> Catalog:

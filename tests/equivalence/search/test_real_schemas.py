@@ -6,6 +6,9 @@ from sqlverdict import connect, grade
 from sqlverdict.equivalence.search import hunt
 from tests.equivalence.search.library import differ, replay
 
+VIEWS = """
+    CREATE VIEW large AS SELECT id FROM sample WHERE n > 9;
+    CREATE MATERIALIZED VIEW stored AS SELECT id FROM sample WHERE n > 9;"""
 SCRIPTS = {
     "postgres": """
     CREATE SCHEMA lab; CREATE TYPE lab.grade AS ENUM ('a', 'b'); CREATE TYPE place AS (room TEXT, bay INT);
@@ -17,8 +20,10 @@ SCRIPTS = {
     CREATE FUNCTION samples() RETURNS BIGINT LANGUAGE sql STABLE AS 'SELECT COUNT(*) FROM sample';
     CREATE TABLE reading (id INT, year INT) PARTITION BY LIST (year);
     CREATE TABLE reading_2023 PARTITION OF reading FOR VALUES IN (2023);
-    CREATE VIEW large AS SELECT id FROM sample WHERE n > 9;
-    CREATE MATERIALIZED VIEW stored AS SELECT id FROM sample WHERE n > 9;""",
+    CREATE TABLE slot (id INT PRIMARY KEY, lo INT NOT NULL, hi INT NOT NULL, is_void BOOLEAN, CHECK (lo < hi),
+        EXCLUDE USING gist (int4range(lo, hi) WITH &&) WHERE (is_void IS NOT TRUE));
+    """
+    + VIEWS,
     "duckdb": """
     CREATE TABLE sample (id INT PRIMARY KEY, n INT, kept STRUCT(room VARCHAR, bay INT) NOT NULL,
         axes FLOAT[3] NOT NULL, counts MAP(VARCHAR, INT), mask BIT NOT NULL, tags VARCHAR[], level UTINYINT);
@@ -73,6 +78,13 @@ def test_a_script_from_ddl_alone_creates_the_namespace_of_an_enum(request):
     assert_replays("postgres", pair, grade(*pair, schema=ddl, dialect="postgres"), request)
 
 
+def test_a_witness_obeys_an_exclusion_constraint(lab, monkeypatch):
+    monkeypatch.setattr(hunt, "DATABASES", 60)
+    pair = "SELECT COUNT(DISTINCT lo) FROM slot WHERE {}", "SELECT COUNT(*) FROM slot WHERE {}"
+    assert grade(*(sql.format("NOT is_void") for sql in pair), db=lab("postgres")).outcome == "pass"
+    assert grade(*(sql.format("is_void") for sql in pair), db=lab("postgres")).outcome == "fragile"
+
+
 def test_names_that_differ_only_in_case_are_told_apart(lab, request):
     query = 'SELECT "Name", COUNT(*) FROM "Batch" JOIN sample ON n = "Id" WHERE n {} 7 GROUP BY "Id"'
     pair = query.format(">"), query.format(">=")
@@ -98,13 +110,33 @@ def test_a_view_is_proved_equal_to_its_text_unless_it_is_materialized(view, basi
     monkeypatch.setattr(hunt, "DATABASES", 10)
     pair = f"SELECT id FROM {view}", "SELECT id FROM sample WHERE n > 9"
     assert grade(*pair, db=lab("postgres")).basis == basis
-    assert grade(*pair, schema=SCRIPTS["postgres"], dialect="postgres").basis == basis
+    ddl = f"CREATE TABLE sample (id INT, n INT); {VIEWS}"
+    assert grade(*pair, schema=ddl, dialect="postgres").basis == basis
 
 
 def test_a_query_that_needs_an_index_is_not_blamed_for_a_sandbox_without_one():
     ddl = "CREATE VIRTUAL TABLE page USING fts5 (body)"
     sql, reference = "SELECT body FROM page WHERE page MATCH 'oak'", "SELECT body FROM page"
     assert grade(sql, reference, schema=ddl, dialect="sqlite").outcome == "undecided"
+    ddl = "CREATE TABLE match (goals INT)"
+    assert (
+        grade("SELECT gaols FROM match", "SELECT goals FROM match", schema=ddl, dialect="sqlite").outcome
+        == "fail"
+    )
+
+
+@pytest.mark.parametrize("dialect", ["sqlite", "duckdb", "postgres"])
+@pytest.mark.parametrize("checked", ["n", "other"])
+def test_a_check_that_cannot_be_run_is_no_pass(dialect, checked):
+    ddl = f"CREATE TABLE t (n INT, other INT, CHECK (is_valid({checked})))"
+    pair = "SELECT n FROM t WHERE n > 7", "SELECT n FROM t WHERE n >= 7"
+    assert grade(*pair, schema=ddl, dialect=dialect).outcome == "undecided"
+
+
+def test_a_generated_column_needs_no_type(request):
+    pair = "SELECT n FROM t WHERE twice > 80", "SELECT n FROM t WHERE twice >= 80"
+    verdict = grade(*pair, schema="CREATE TABLE t (n INT, twice AS (2 * n))", dialect="duckdb")
+    assert_replays("duckdb", pair, verdict, request)
 
 
 def test_a_date_is_a_threshold_for_seconds_since_1970(request):
@@ -120,6 +152,8 @@ def test_a_date_is_a_threshold_for_seconds_since_1970(request):
         ("postgres", "ROUND(AVG(price)::numeric, 2)", "ROUND(AVG(price), 2)", "pass"),
         ("postgres", "s::varchar(2)", "LEFT(s, 2)", "pass"),
         ("postgres", "TO_CHAR(d, 'Q')", "EXTRACT(quarter FROM d)::text", "undecided"),
+        ("postgres", "size > 'small'", "size = 'large'", "undecided"),
+        ("postgres", "code = 'U'", "code = 'U '", "undecided"),
         ("bigquery", "COUNTIF(n > 2)", "COUNT(CASE WHEN n > 2 THEN 1 END)", "pass"),
         ("bigquery", "EXTRACT(DAYOFWEEK FROM d) = 1", "FORMAT_DATE('%A', d) = 'Sunday'", "pass"),
         ("mysql", "DAYOFWEEK(d)", "(WEEKDAY(d) + 1) % 7 + 1", "undecided"),
@@ -132,6 +166,7 @@ def test_a_stand_in_does_not_separate_what_the_real_engine_would_not(
     dialect, one, other, outcome, monkeypatch
 ):
     monkeypatch.setattr(hunt, "DATABASES", 40)
-    ddl = "CREATE TABLE t (n INT, price DECIMAL(10, 2), s VARCHAR(30), d DATE)"
+    ddl = """CREATE TYPE size AS ENUM ('small', 'large');
+        CREATE TABLE t (n INT, price DECIMAL(10, 2), s VARCHAR(30), d DATE, size size, code CHAR(2))"""
     verdict = grade(f"SELECT {one} FROM t", f"SELECT {other} FROM t", schema=ddl, dialect=dialect)
     assert verdict.outcome == outcome, verdict

@@ -10,7 +10,11 @@ from sqlverdict.equivalence.search import pools
 from sqlverdict.equivalence.search.judge import Judge, Side
 from sqlverdict.equivalence.search.layout import Domains, Layout
 from sqlverdict.equivalence.search.links import observe_links
-from sqlverdict.equivalence.search.obstacles import needs_the_real_database, obstacle_to
+from sqlverdict.equivalence.search.obstacles import (
+    needs_the_real_database,
+    obstacle_to,
+    obstacle_to_a_stand_in,
+)
 from sqlverdict.equivalence.search.reading import Reading, read_query
 from sqlverdict.equivalence.search.sandbox import Sandbox
 from sqlverdict.equivalence.search.terms import cells_of
@@ -91,7 +95,10 @@ class Arena:
     def obstacle(self) -> CannotSearchError | None:
         """Both queries run here, and yet what one returns on generated rows would show nothing."""
         for index, (party, reading) in enumerate(zip(self.parties, self.readings, strict=True)):
-            if reason := obstacle_to(party.query, reading.resolved, self.layout):
+            reason = obstacle_to(party.query, reading.resolved, self.layout)
+            if not reason and self.venues[index].is_stand_in:
+                reason = obstacle_to_a_stand_in(reading.resolved)
+            if reason:
                 return CannotSearchError(reason, index, is_its_fault=False)
         return None
 
@@ -111,6 +118,8 @@ class Arena:
         try:
             if venue not in self._sandboxes:
                 self._sandboxes[venue] = venue.sandbox(self.layout)
+                self._sandboxes[venue].load(self.layout.empty())
+                self._sandboxes[venue].breaks_a_constraint()  # fails if a CHECK cannot be run here
         except QueryError as error:
             self.close()
             raise CannotSearchError(

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from sqlverdict.engines import Result
-from sqlverdict.equivalence.search.arena import CANDIDATE, REFERENCE, Arena
+from sqlverdict.equivalence.search.arena import CANDIDATE, REFERENCE, Arena, CannotSearchError
 from sqlverdict.equivalence.search.complete import completions, engine_accepts, replayed
 from sqlverdict.equivalence.search.judge import Judge
 from sqlverdict.equivalence.search.layout import Database, Layout
@@ -22,7 +22,10 @@ class Certifier:
         self._arena = arena
 
     def witness(self, database: Database, judge: Judge, needs: tuple[str, ...]) -> Witness | None:
-        """None if the rows cannot be made whole, or no longer separate the queries once they are."""
+        """None if the rows cannot be made whole, or no longer separate the queries once they are.
+
+        Raises CannotSearchError if no rows at all could be shown to obey the schema.
+        """
         broken = self._arena.layout.needs(database)
         for whole in completions(database, self._arena.layout, self._whole, broken):
             own = whole[: len(database)]
@@ -47,7 +50,22 @@ class Certifier:
                 stand_in=stand_in,
                 depends_on_row_order=judge.trusts_row_order,
             )
+        if not self._can_check_rows:
+            reason = "a constraint of its tables cannot be checked"
+            raise CannotSearchError(reason, REFERENCE, is_its_fault=False)
         return None
+
+    @cached_property
+    def _can_check_rows(self) -> bool:
+        nothing = self._whole.empty()
+        if self._arena.schema.dialect == "sqlite":
+            return replayed(script_statements(self._whole, nothing, [], []), []) is not None
+        return engine_accepts(nothing, self._whole, self._venue_of_schema)
+
+    @property
+    def _venue_of_schema(self) -> Venue:
+        venues = self._arena.venues
+        return next((venue for venue in venues if venue.spoken == self._arena.schema.dialect), venues[0])
 
     @cached_property
     def _whole(self) -> Layout:
@@ -58,11 +76,7 @@ class Certifier:
         self, whole: Database, statements: list[str], judge: Judge
     ) -> tuple[Result, Result] | None:
         if self._arena.schema.dialect != "sqlite":
-            speaks = next(
-                (venue for venue in self._arena.venues if venue.spoken == self._arena.schema.dialect),
-                self._arena.venues[0],
-            )
-            if not engine_accepts(whole, self._whole, speaks):
+            if not engine_accepts(whole, self._whole, self._venue_of_schema):
                 return None
         elif all(venue.spoken == "sqlite" for venue in self._arena.venues):
             both = replayed(statements, [party.query for party in self._arena.parties])

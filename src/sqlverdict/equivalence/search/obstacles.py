@@ -4,20 +4,25 @@ from __future__ import annotations
 
 import re
 
+from sqlglot import exp
+from sqlglot.tokens import TokenType
+
 from sqlverdict.equivalence.search.compound import has_values
 from sqlverdict.equivalence.search.layout import Layout
 from sqlverdict.facts.catalog import words_in
-from sqlverdict.names.scopes import Resolved
+from sqlverdict.names.scopes import Resolved, SourceColumn
 from sqlverdict.sql.query import Query
 
+_PADDED = re.compile(r"(?:char|character|bpchar)\s*(?:\(\d+\))?", re.IGNORECASE)
 _OF_STORAGE = re.compile(
-    r"match|indexed(?: by)?|tablesample|_?rowid_?|ctid|information_schema|pg_catalog|(?:sqlite|pg|duckdb)_\w+"
+    r"indexed(?: by)?|tablesample|_?rowid_?|ctid|information_schema|pg_catalog|(?:sqlite|pg|duckdb)_\w+"
 )
 
 
 def needs_the_real_database(query: Query) -> bool:
     """It uses an index, a row's address or the catalog, so failing on generated rows is no fault of its."""
-    return any(_OF_STORAGE.fullmatch(token.text.lower()) for token in query.tokens)
+    words = (token.text.lower() for token in query.tokens if token.token_type is not TokenType.STRING)
+    return any(map(_OF_STORAGE.fullmatch, words)) or bool(query.tree and query.tree.find(exp.Match))
 
 
 def obstacle_to(query: Query, resolved: Resolved, layout: Layout) -> str | None:
@@ -43,4 +48,20 @@ def obstacle_to(query: Query, resolved: Resolved, layout: Layout) -> str | None:
         for parent, is_partition in catalog.parents.get(table.qualified_name, ()):
             if is_partition or parent in read:
                 return f"the rows of {table.name} are a part of those of {parent}"
+    return None
+
+
+def obstacle_to_a_stand_in(resolved: Resolved) -> str | None:
+    """Comparisons whose meaning lies in a PostgreSQL type that the stand-in lacks."""
+    if resolved.query.dialect != "postgres" or resolved.query.tree is None:
+        return None
+    for test in resolved.query.tree.find_all(exp.Predicate):
+        operands = list(test.iter_expressions())
+        texts = [operand.name for operand in operands if operand.is_string]
+        for binding in map(resolved.binding, operands if texts else ()):
+            if isinstance(binding, SourceColumn) and (column := binding.declared):
+                if column.enum and isinstance(test, exp.LT | exp.LTE | exp.GT | exp.GTE | exp.Between):
+                    return f"only PostgreSQL compares {column.name} in the order of its labels"
+                if _PADDED.fullmatch(column.type) and any(text.endswith(" ") for text in texts):
+                    return f"only PostgreSQL ignores the padding of {column.name}"
     return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from operator import itemgetter
 from typing import Any
 
@@ -56,7 +56,7 @@ class Sandbox(ABC):
         """Release what the sandbox holds."""
 
     def breaks_a_constraint(self) -> bool:
-        """Do the loaded rows break a CHECK, or a unique index on expressions? Only the engine can say."""
+        """Do the loaded rows break a CHECK, an exclusion or a unique expression? Only the engine can say."""
         if self._violations is None:
             self._violations = [
                 sql for index in range(len(self.tables)) for sql in self._violations_of(index)
@@ -85,7 +85,27 @@ class Sandbox(ABC):
                 present = " AND ".join(f"{name} IS NOT NULL" for name in names)
                 repeats = f"GROUP BY {', '.join(names)} HAVING COUNT(*) > 1"
                 queries.append(f"SELECT 1 FROM {source} WHERE {present} {repeats}")
-        return queries
+        return [*queries, *self._conflicts_of(index)]
+
+    def _conflicts_of(self, index: int) -> Iterator[str]:
+        table, profile = self.tables[index], self.layout.domains.profile
+        if profile is None or self.dialect != "postgres":
+            return
+        # A column outside the layout is NULL, and so conflicts with nothing.
+        absent = "".join(
+            f", CAST(NULL AS {column.type}) AS {quote_name(column.name, self.dialect)}"
+            for position, column in enumerate(table.columns)
+            if position not in self.layout.tables[index].used
+        )
+        for exclusion in profile.catalog.exclusions:
+            if exclusion.table == table.qualified_name:
+                keys = "".join(f", {key} AS k{n}" for n, key in enumerate(exclusion.keys))
+                rows = (
+                    f"(SELECT row_number() OVER () AS n{keys} "
+                    f"FROM (SELECT *{absent} FROM {self.name_of(index)}) AS t WHERE {exclusion.where})"
+                )
+                tests = "".join(f" AND a.k{n} {sign} b.k{n}" for n, sign in enumerate(exclusion.operators))
+                yield f"SELECT 1 FROM {rows} AS a JOIN {rows} AS b ON a.n < b.n{tests}"
 
 
 class ScratchSQLite:

@@ -143,7 +143,8 @@ class ShadowSandbox(Sandbox):
 
     def _typed(self, value: str, column: Column) -> str:
         collation = f" COLLATE {collation_sql(column.collation, self.dialect)}" if column.collation else ""
-        return f"CAST({value} AS {column.type}){collation} AS {quote_name(column.name, self.dialect)}"
+        typed = f"CAST({value} AS {column.type})" if column.type else f"({value})"
+        return f"{typed}{collation} AS {quote_name(column.name, self.dialect)}"
 
     def _renamed(self, resolved: Resolved) -> Query:
         query = resolved.query
