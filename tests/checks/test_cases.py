@@ -88,3 +88,20 @@ def test_every_check_has_a_bug_and_an_innocent_look_alike():
     for check, cases in CASES.items():
         expected = {case["expect"] for case in cases}
         assert "nothing" in expected and len(expected) > 1, check
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        # The invoice of 31 March would be in both sums.
+        "SELECT SUM(CASE WHEN issued_at <= '2025-03-31' THEN total END), "
+        "SUM(CASE WHEN issued_at > '2025-03-31' THEN total END) FROM invoice",
+        # No date may mean "still open", and so the latest.
+        "SELECT c.id FROM client c LEFT JOIN invoice i ON i.client_id = c.id ORDER BY due_on DESC LIMIT 1",
+    ],
+)
+def test_an_edit_that_may_give_wrong_rows_is_only_suggested(garage, sql):
+    result = verify_and_repair(sql, connector=garage("postgres"))
+
+    assert (result.final_sql, result.verified) == (sql, False)
+    assert result.final_report.flags[0].suggestion is not None

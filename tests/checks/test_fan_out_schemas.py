@@ -1,4 +1,4 @@
-"""Fan-out where the kind of table decides: catalogues, and histories with periods of validity."""
+"""Fan-out where the kind of table decides: catalogues, histories and daily rates."""
 
 import pytest
 
@@ -29,3 +29,16 @@ HISTORY = "SELECT SUM(m.dues) FROM member m JOIN address a ON a.member_id = m.id
 )
 def test_decision(sql, decision):
     assert verify(sql, schema=SCHEMA).decision == decision
+
+
+@pytest.mark.parametrize(("condition", "decision"), [("", "review"), ("AND r.day = s.day", "deliver")])
+def test_a_daily_rate_must_be_joined_on_its_day(make_db, condition, decision):
+    script = """
+    CREATE TABLE sale (id INT PRIMARY KEY, currency TEXT, day DATE, amount INT);
+    CREATE TABLE fx (currency TEXT, day DATE, rate REAL, PRIMARY KEY (currency, day));
+    INSERT INTO sale VALUES (1, 'EUR', '2025-01-01', 10);
+    INSERT INTO fx VALUES ('EUR', '2025-01-01', 1.1), ('EUR', '2025-01-02', 1.2);
+    """
+    sql = f"SELECT SUM(s.amount * r.rate) FROM sale s JOIN fx r ON r.currency = s.currency {condition}"
+
+    assert verify(sql, connector=make_db("sqlite", script)).decision == decision

@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Severity
+from sqlverdict.checks.support.aggregates import group_keys
 from sqlverdict.checks.support.columns import (
     Value,
     columns_in,
@@ -38,6 +39,7 @@ _YEAR_AND_MONTH = re.compile(r"(?:19|20)\d\d-?(0[1-9]|1[0-2])-?%?")
 _SERIES = re.compile(
     r"\b(?:(?:each|every|per|by) (?:day|week|month|quarter|year)|daily|weekly|monthly|rolling|moving)\b"
 )
+_STOCK = re.compile(r"\b(?:have|had|total|were there|existed|headcount)\b")
 _TO_DATE = re.compile(r"to[ -]date|[ymq]td")
 _LONGER_THAN_A_DAY = frozenset({"month", "quarter", "period"})
 
@@ -52,7 +54,12 @@ def date_coverage(context: Context) -> Iterator[Flag]:
     years = {int(year) for text in literals(context) for year in _YEAR.findall(text)}
     wanted = {period.start.year for period in periods if period.start}
     if not wanted & years and not _has_date_filter(context):
-        severity = Severity.WARN if has_opaque_names(context) else Severity.ERROR
+        if _takes_the_latest(context, periods[0]):
+            return
+        has_a_row_each = max(len(periods), len(set(_YEAR.findall(question)))) > 1 and _is_grouped_by_time(
+            context
+        )
+        severity = Severity.WARN if has_opaque_names(context) or has_a_row_each else Severity.ERROR
         yield Flag(NAME, severity, "Question specifies a time range but SQL has no date filter.", details)
     elif len(periods) == 1 and (found := _wrong_period(context, periods[0], years)):
         instead, node = found
@@ -78,6 +85,18 @@ def _is_counted_from_each_row(context: Context, period: Period) -> bool:
         return any(window.args.get("partition_by") for window in windows)
     is_a_neighbour = re.search("last|previous|next", period.phrase)
     return bool(is_a_neighbour and context.nodes(exp.Lag, exp.Lead))
+
+
+def _takes_the_latest(context: Context, period: Period) -> bool:
+    """The last 6 months may be the first 6 groups, newest first."""
+    counts = [number_value(limit.expression) for limit in context.nodes(exp.Limit) if limit.expression]
+    is_counted = any(count and f" {count:g} " in period.phrase for count in counts)
+    return is_counted and _is_grouped_by_time(context)
+
+
+def _is_grouped_by_time(context: Context) -> bool:
+    keys = [key for scope in context.selects for key in group_keys(context, scope) or ()]
+    return any(_holds_time(context, key) for key in keys)
 
 
 def _has_date_filter(context: Context) -> bool:
@@ -130,6 +149,8 @@ def _wrong_period(context: Context, period: Period, years: set[int]) -> tuple[st
     year, is_exact = period.start.year, is_meant_exactly(period, asked(context))
     if is_exact and (covered := _days_covered(context)):
         node, start, end = covered
+        if start is None and end == period.end and context.nodes(exp.Count) and _STOCK.search(asked(context)):
+            return None  # how many there were by then
         last = f"to {end - timedelta(days=1)}" if end else "on"
         return (
             None
@@ -236,6 +257,8 @@ def _wrong_length(context: Context, period: Period) -> tuple[str, exp.Expr] | No
     intervals = context.nodes(exp.Interval)
     if len(intervals) != 1 or not intervals[0].name.isdigit() or period.days is None:
         return None
+    if any(f" {text} " in period.phrase for text in literals(context) if text != intervals[0].name):
+        return None  # the interval is for something else, such as the period before
     days = days_in(int(intervals[0].name), intervals[0].text("unit"))
     unit = days_in(1, intervals[0].text("unit"))
     # Counting today or this month as one of them is a fair reading.

@@ -43,6 +43,8 @@ def _returned_whole(context: Context, scope: Scope, seen: set[Scope]) -> Iterato
     if any(source.join and not source.join.side for source in scope.sources):
         return
     for source in scope.sources:
+        if source.node.args.get("pivots"):
+            continue
         if source.scope is not None and not source.is_optional:
             yield from _returned_whole(context, source.scope, seen)
         elif isinstance(source.node, exp.Table) and not (

@@ -54,6 +54,11 @@ def _is_meant(context: Context, division: exp.Div) -> bool:
         bare(around.expression),
     ):
         return True  # year / 10 * 10
+    dividend = bare(division.this)
+    if isinstance(dividend, exp.Sub) and number_value(dividend.expression) == 1:
+        total = bare(dividend.this)
+        if isinstance(total, exp.Add) and bare(division.expression) in map(bare, total.iter_expressions()):
+            return True  # (a + n - 1) / n rounds up
     is_cast_to_whole = isinstance(around, exp.Cast) and kind(context, around) is Kind.INTEGER
     return is_cast_to_whole or isinstance(around, exp.Floor | exp.Mod | exp.Group)
 

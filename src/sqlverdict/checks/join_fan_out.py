@@ -18,9 +18,9 @@ from sqlverdict.checks.support.aggregates import (
 )
 from sqlverdict.checks.support.columns import Value, bare, branches, columns_in, name_words, source_name
 from sqlverdict.checks.support.grain import fixed_by
-from sqlverdict.checks.support.measures import is_shared_out, is_unit_rate, is_whole_amount
+from sqlverdict.checks.support.measures import is_dated_rate, is_shared_out, is_unit_rate, is_whole_amount
 from sqlverdict.checks.support.probes import Draft
-from sqlverdict.checks.support.question import asked, singular
+from sqlverdict.checks.support.question import asked, is_asked_for_each, singular
 from sqlverdict.checks.support.repeats import (
     Repetition,
     Sighting,
@@ -89,12 +89,15 @@ def _aggregates_and_keys(context: Context, scope: Scope) -> Iterator[tuple[exp.E
 
 
 def _values(context: Context, aggregate: exp.Expr) -> Iterator[exp.Expr]:
-    """The argument, and the amounts added up in it: SUM(total - paid) takes the total once a payment."""
+    """The argument, and the whole amounts in it: SUM(total - paid) takes the total once a payment."""
     if (value := argument(aggregate)) is None:
         return
     yield value
-    if isinstance(aggregate, exp.Sum) and isinstance(value, exp.Add | exp.Sub):
-        yield from (term for term in map(bare, value.iter_expressions()) if is_whole_amount(context, term))
+    if isinstance(aggregate, exp.Sum) and isinstance(value, exp.Add | exp.Sub | exp.Mul | exp.Div):
+        terms = [bare(term) for term in value.iter_expressions()]
+        # Any other factor may be a share, which spreads the amount over the children.
+        if isinstance(value, exp.Add | exp.Sub) or any(is_dated_rate(context, term) for term in terms):
+            yield from (term for term in terms if is_whole_amount(context, term))
 
 
 def _check(
@@ -124,7 +127,8 @@ def _check(
         is_count and bool(asked(context)) and not _is_counted_in_a_chasm(context, scope, repetition)
     )
     is_doubtful = measured.is_wrong is None and (repetition.is_filtered or is_by_the_noun)
-    may_be_meant = is_doubtful or is_unit_rate(context, value) or is_shared_out(context, value)
+    is_weighted = isinstance(aggregate, exp.Avg) and is_asked_for_each(context, repetition.cause)
+    may_be_meant = is_doubtful or is_weighted or is_unit_rate(context, value) or is_shared_out(context, value)
     repeated, cause = source_name(repetition.repeated), source_name(repetition.cause)
     if isinstance(aggregate.this, exp.Distinct):
         message = f"DISTINCT does not undo the join to {cause}: it merges equal values of {repeated} too."

@@ -10,6 +10,7 @@ from sqlverdict.checks.flag import Flag, Repair, Severity
 from sqlverdict.checks.support.conditions import (
     Comparison,
     comparisons,
+    conjuncts,
     in_place_of,
     is_negated,
     with_its_not,
@@ -33,6 +34,7 @@ def lost_last_day(context: Context) -> Iterator[Flag]:
         # "Up to 1 June" often means all of May, and then only the instant of midnight is wrong.
         may_be_exclusive = last.day == 1 and low != last
         is_certain = not may_be_exclusive and (effect is None or effect.is_change)
+        is_safe = is_certain and not _is_continued(context, comparison, last)
         yield Flag(
             NAME,
             Severity.ERROR if is_certain else Severity.WARN,
@@ -40,9 +42,27 @@ def lost_last_day(context: Context) -> Iterator[Flag]:
             "and loses that day.",
             location=context.locate(node),
             evidence=effect.evidence if effect else None,
-            repair=edit if is_certain else None,
-            suggestion=None if is_certain else edit,
+            repair=edit if is_safe else None,
+            suggestion=None if is_safe else edit,
         )
+
+
+def _is_continued(context: Context, end: Comparison, last: date) -> bool:
+    """Does another range start on that day? Moving this end alone would put the day in both."""
+    return any(
+        other.node is not end.node
+        and other.operator in (">", ">=")
+        and other.subject == end.subject
+        and day(context, other.value) == last
+        and not any(other.node is each for each in _conditions_beside(end.node))
+        for other in comparisons(context)
+    )
+
+
+def _conditions_beside(node: exp.Expr) -> list[exp.Expr]:
+    while isinstance(node.parent, exp.And | exp.Paren):
+        node = node.parent
+    return conjuncts(node)
 
 
 def _through_the_day(context: Context, comparison: Comparison, last: date) -> Repair | None:

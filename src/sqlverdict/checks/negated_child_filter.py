@@ -24,6 +24,8 @@ def negated_child_filter(context: Context) -> Iterator[Flag]:
     scope, said = context.resolved.root, _ASKS_FOR_NONE.search(asked(context))
     if said is None or len(context.selects) > 1 or scope.node.args.get("having"):
         return
+    if scope.node.args.get("group") and any(item.find(exp.AggFunc) for item in scope.node.expressions):
+        return  # a figure for each parent, with some children left out
     shown = [
         column.source for output in scope.outputs or () for column in columns_in(context, output.value) or ()
     ]

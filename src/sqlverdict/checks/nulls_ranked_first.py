@@ -11,6 +11,7 @@ from sqlverdict.checks.support.columns import Value, kind, origin
 from sqlverdict.checks.support.nulls import may_be_null
 from sqlverdict.checks.support.probes import Draft
 from sqlverdict.names.scopes import Scope
+from sqlverdict.schema import Kind
 
 NAME = "nulls_ranked_first"
 
@@ -29,6 +30,7 @@ def nulls_ranked_first(context: Context) -> Iterator[Flag]:
         is_seen = _is_null_first(context, scope, key)
         if is_seen or (is_seen is None and origin(context, key)):
             edit = _nulls_last(context, item)
+            is_certain = is_seen and not _may_mean_still_open(context, item, key)
             yield Flag(
                 NAME,
                 Severity.ERROR if is_seen else Severity.WARN,
@@ -36,9 +38,14 @@ def nulls_ranked_first(context: Context) -> Iterator[Flag]:
                 "take the top places.",
                 location=context.locate(item.this),
                 evidence="the first row has NULL there" if is_seen else None,
-                repair=edit if is_seen else None,
-                suggestion=None if is_seen else edit,
+                repair=edit if is_certain else None,
+                suggestion=None if is_certain else edit,
             )
+
+
+def _may_mean_still_open(context: Context, item: exp.Ordered, key: Value) -> bool:
+    """A period with no end yet is the latest one."""
+    return bool(item.args.get("desc")) and kind(context, key) in (Kind.DATE, Kind.TIMESTAMP)
 
 
 def _in_ranking_windows(context: Context) -> Iterator[Flag]:

@@ -36,11 +36,13 @@ _BOUND = re.compile(
 )
 _TOP = re.compile(rf"\b(?:top|bottom) {NUMBER}(?! ?%| percent)")
 _NEGATION = re.compile(
-    r"\b(?:not|no|never|without|except|exclud\w+|neither|nor)\b(?! (?:less|more|fewer|greater) than)|n't"
+    r"\b(?:not|no|never|without|except|exclud\w+|neither|nor|ignor\w+|drop|remov\w+|omit\w*|skip\w*"
+    r"|(?:leav|filter)\w* out)\b(?! (?:less|more|fewer|greater) than)|n't"
 )
 _CONVERTED_UNITS = re.compile(
     r" ?%| (?:percent|second|minute|hour|day|week|month|year|decade|time|dollar|cent)s?"
 )
+_HAVING = re.compile(r"\b(?:with|ha(?:ve|s|d|ving)|of|is|are|made|sold|got|won|\w+ed|and|or) $")
 _UNIT_FACTORS = (1e2, 1e3, 1e6, 1e-2, 1e-3, 1e-6, 1e-9)
 
 
@@ -93,6 +95,9 @@ def _may_be_written_otherwise(context: Context, match: re.Match[str]) -> bool:
     """In other units, as its neighbour, or in a column's name. A join says "at least one" with no number."""
     number = number_in(match)
     if number <= 1 or match["number"] in names_used(context) or has_opaque_names(context):
+        return True
+    is_a_preposition = re.match(r"(?:over|under) \w+ [a-z]+s$", match[0])  # "revenue over 3 regions"
+    if is_a_preposition and not _HAVING.search(match.string[: match.start()]):
         return True
     if _CONVERTED_UNITS.fullmatch(match["unit"] or "") or _is_near_a_number(context, number, 1):
         return True

@@ -96,7 +96,7 @@ def _direction(context: Context, question: str) -> _Found:
 def _ranking(context: Context, question: str) -> _Found:
     said = _HIGH.search(question) or _LOW.search(question)
     if said is None or context.nodes(
-        exp.Ordered, exp.Min, exp.Max, exp.All, exp.Exists, exp.ArgMax, exp.ArgMin, exp.Anonymous
+        exp.Ordered, exp.Min, exp.Max, exp.All, exp.Exists, exp.ArgMax, exp.ArgMin, exp.Mode, exp.Anonymous
     ):
         return None
     if (
@@ -117,7 +117,7 @@ def _average(context: Context, question: str) -> _Found:
     if said is None or context.nodes(exp.Avg, exp.Div, exp.Anonymous) or context.resolved.views:
         return None
     is_stored = any(word.startswith(("av", "mean")) or "avg" in word for word in names_used(context))
-    if is_stored or has_opaque_names(context):
+    if is_stored or "median" in question or has_opaque_names(context):
         return None
     return f"The question says {said[0]!r}, but the SQL computes none.", None
 

@@ -11,10 +11,10 @@ from sqlverdict.checks.flag import Flag, Location, Repair, Severity
 from sqlverdict.checks.support.aggregates import is_aggregated
 from sqlverdict.checks.support.columns import name_words, origin, source_name
 from sqlverdict.checks.support.probes import Draft
-from sqlverdict.checks.support.question import asked, singular
+from sqlverdict.checks.support.question import asked, is_asked_for_each, singular
 from sqlverdict.checks.support.repeats import Sighting, find_repetition, identity_in, sight, tally
 from sqlverdict.compare.display import show_row
-from sqlverdict.names.scopes import Scope, Source
+from sqlverdict.names.scopes import Scope
 
 NAME = "repeated_rows"
 
@@ -70,7 +70,7 @@ def _repeated_by_a_join(context: Context, scope: Scope) -> tuple[str, Sighting] 
     repetition = find_repetition(context, scope, [output.value for output in scope.outputs or ()], [])
     draft = repetition and Draft.of(context, scope)
     identity = repetition and draft and identity_in(draft, repetition)
-    if not (repetition and draft and identity) or _is_asked_for_each(context, repetition.cause):
+    if not (repetition and draft and identity) or is_asked_for_each(context, repetition.cause):
         return None
     sighting = sight(draft, repetition, tally(draft, identity, []), len(identity))
     if not isinstance(sighting, Sighting):
@@ -81,13 +81,6 @@ def _repeated_by_a_join(context: Context, scope: Scope) -> tuple[str, Sighting] 
         f"Test {cause} with EXISTS, or use DISTINCT."
     )
     return message, sighting
-
-
-def _is_asked_for_each(context: Context, source: Source) -> bool:
-    """To ask for the client of every late invoice is to ask for a row for each invoice."""
-    noun = singular((name_words(source_name(source)) or [""])[-1])
-    phrases = re.findall(r"\b(?:each|every|per) (\w+(?: \w+)?)", asked(context))
-    return any(singular(word) == noun for phrase in phrases for word in phrase.split())
 
 
 def _distinct(context: Context) -> Repair | None:

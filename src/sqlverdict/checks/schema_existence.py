@@ -59,6 +59,10 @@ def _unknown_column(context: Context, schema: Schema, node: exp.Column) -> Flag 
         return None
     if _may_be_no_column(node, visible) or _sorts_a_set_operation(node):
         return None
+    if not prefix and any(
+        cte.args.get("scalar") and cte.alias.lower() == name for cte in context.nodes(exp.CTE)
+    ):
+        return None  # ClickHouse's WITH 5 AS n
     sources = [source for source in visible if prefix in ("", source.alias)]
     location, details = context.locate(node), {"column": node.name}
     if not sources:

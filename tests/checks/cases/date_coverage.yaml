@@ -139,3 +139,27 @@
 - sql: SELECT SUM(total) FROM invoice
   question: What is our balance today?
   expect: nothing
+- sql: SELECT date_trunc('month', due_on), SUM(total) FROM invoice GROUP BY 1 ORDER BY 1 DESC LIMIT 6
+  question: Monthly billing for the last 6 months
+  on: [duckdb, postgres]
+  expect: nothing
+- sql: SELECT client_id, SUM(total) FROM invoice GROUP BY 1 ORDER BY 2 DESC LIMIT 6
+  question: Best clients of the last 6 months
+  expect: error
+- sql: SELECT EXTRACT(year FROM due_on), SUM(total) FROM invoice GROUP BY 1
+  question: Compare billing in 2024 and 2025
+  on: [duckdb, postgres]
+  expect: warn
+- sql: SELECT SUM(total) FROM invoice WHERE due_on >= '2025-03-01' AND due_on < '2025-03-16'
+  question: Amount due 1-15 March 2025
+  expect: nothing
+- sql: SELECT SUM(total) FROM invoice WHERE due_on >= '2025-03-01' AND due_on < '2025-03-31'
+  question: Amount due in the 30 days following 2025-03-01
+  expect: nothing
+- sql: SELECT COUNT(*) FROM invoice WHERE issued_at < '2025-04-01'
+  question: How many invoices did we have on 2025-03-31?
+  expect: nothing
+- sql: SELECT COUNT(*) FILTER (WHERE due_on > CURRENT_DATE - 30), COUNT(*) FROM invoice WHERE due_on > CURRENT_DATE - INTERVAL '60 days'
+  question: The last 30 days against the 30 before
+  on: [duckdb, postgres]
+  expect: nothing

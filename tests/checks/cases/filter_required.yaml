@@ -17,3 +17,7 @@
   expect: nothing
 - sql: SELECT * FROM invoice
   expect: nothing
+- sql: SELECT * FROM (SELECT region, state, total FROM orders) PIVOT (SUM(total) FOR state IN ('a', 'b'))
+  given: nothing
+  on: [snowflake]
+  expect: nothing

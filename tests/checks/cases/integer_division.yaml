@@ -34,3 +34,5 @@
 - sql: SELECT a / b FROM t
   given: nothing
   expect: nothing
+- sql: SELECT (SUM(units) + COUNT(*) - 1) / COUNT(*) FROM line
+  expect: nothing

@@ -105,3 +105,6 @@
   question: Lines and payments per invoice
   given: schema
   expect: error
+- sql: SELECT AVG(i.score) FROM invoice i JOIN line l ON l.invoice_id = i.id
+  question: Average invoice score per line
+  expect: warn

@@ -8,3 +8,6 @@
 - sql: SELECT i.id FROM client c JOIN invoice i ON i.client_id = c.id WHERE c.city <> 'Oslo'
   question: Invoices of clients who do not live in Oslo
   expect: nothing
+- sql: SELECT c.id, COUNT(*) FROM client c JOIN invoice i ON i.client_id = c.id WHERE i.state <> 'void' GROUP BY 1
+  question: Invoices per client, without the void ones
+  expect: nothing

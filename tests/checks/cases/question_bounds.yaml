@@ -23,3 +23,12 @@
 - sql: SELECT id FROM invoice WHERE total > 10000
   question: Invoices of more than 100 euros
   expect: nothing
+- sql: SELECT SUM(total) FROM invoice WHERE total >= 20
+  question: Total billed, ignoring invoices under 20
+  expect: nothing
+- sql: SELECT city, COUNT(*) FROM client GROUP BY 1
+  question: How do clients spread over 3 cities?
+  expect: nothing
+- sql: SELECT client_id FROM invoice GROUP BY 1
+  question: Clients with over 3 invoices
+  expect: error

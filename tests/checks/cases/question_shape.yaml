@@ -50,3 +50,7 @@
 - sql: SELECT COUNT(*) FROM invoice i JOIN client c ON c.id = i.client_id WHERE c.city IN ('Oslo', 'Rome')
   question: Count the invoices for both Oslo and Rome
   expect: nothing
+- sql: SELECT MODE(state) FROM invoice
+  question: What is the most common state?
+  on: [duckdb]
+  expect: nothing

@@ -67,3 +67,7 @@
 - sql: SELECT anything FROM anywhere
   given: nothing
   expect: nothing
+- sql: WITH 100 AS threshold SELECT id FROM invoice WHERE total > threshold
+  given: schema
+  on: [clickhouse]
+  expect: nothing

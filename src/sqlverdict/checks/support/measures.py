@@ -5,6 +5,7 @@ from sqlglot import exp
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.support.columns import Origin, columns_in, definition, name_words, origin
 from sqlverdict.checks.support.question import singular
+from sqlverdict.schema import Kind
 
 RANKS = frozenset({"rank", "ranking", "position", "place", "tier", "priority", "level", "grade"})
 _PER_UNIT = frozenset({"price", "rate", "unit", "unitprice", "credits", "calories", "duration", "weight"})
@@ -31,6 +32,13 @@ def is_whole_amount(context: Context, value: exp.Expr) -> bool:
     """An amount that belongs to its row as a whole, and to none of the row's children."""
     column = origin(context, value.this if isinstance(value, exp.Coalesce) else value)
     return column is not None and not _WHOLE_AMOUNTS.isdisjoint(name_words(column.column.name))
+
+
+def is_dated_rate(context: Context, value: exp.Expr) -> bool:
+    """From a table with a row for each day, such as exchange rates. Only one of them applies."""
+    column = origin(context, value)
+    key = filter(None, map(column.table.column, column.table.primary_key)) if column else ()
+    return any(each.kind in (Kind.DATE, Kind.TIMESTAMP) for each in key)
 
 
 def is_shared_out(context: Context, value: exp.Expr) -> bool:

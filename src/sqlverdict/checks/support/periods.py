@@ -44,7 +44,8 @@ _RELATIVE = [
 ]
 _LEAD_IN = re.compile(
     r"\b(?:since|before|after|until|till|through|between|prior|than|half|first|last|early|late|mid|week\w*"
-    r"|(?:end|start|begin|conclud)\w*)\b|\b(?:from|to|by|as of|and|or)(?: the)?$"
+    r"|days|following|preceding|around|(?:end|start|begin|conclud)\w*)\b|[-\u2013]$"
+    r"|\b(?:from|to|by|as of|and|or)(?: the)?$"
 )
 _FOLLOW_UP = re.compile(r",? ?(?:and|or|to|through|until|on(?:wards?)?\b|-|/)")
 _OTHER_DAYS = re.compile(

@@ -7,7 +7,8 @@ import re
 from sqlglot import exp
 
 from sqlverdict.checks.context import Context
-from sqlverdict.checks.support.columns import name_words, number_value, text_value
+from sqlverdict.checks.support.columns import name_words, number_value, source_name, text_value
+from sqlverdict.names.scopes import Source
 
 _NUMBER_WORDS = {
     word: number
@@ -61,6 +62,13 @@ def mentions(context: Context, text: str) -> bool:
 def singular(word: str) -> str:
     """A crude stem, for telling that "cities" names the table city."""
     return re.sub(r"ie$", "y", word.removesuffix("s")).removesuffix("e").removesuffix("s")
+
+
+def is_asked_for_each(context: Context, source: Source) -> bool:
+    """As in "for every late invoice" or "per invoice"."""
+    noun = singular((name_words(source_name(source)) or [""])[-1])
+    phrases = re.findall(r"\b(?:each|every|per) (\w+(?: \w+)?)", asked(context))
+    return any(singular(word) == noun for phrase in phrases for word in phrase.split())
 
 
 def names_used(context: Context) -> set[str]:
