@@ -1,4 +1,5 @@
-# The training environment. See docs/environment.md.
+# The training environment. From the root of the repository:
+#   docker build -f deploy/openenv/Dockerfile -t sqlverdict-env .
 FROM python:3.12-slim
 
 WORKDIR /app
