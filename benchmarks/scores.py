@@ -1,6 +1,6 @@
 """Check on Spider's predictions that no judge overrules execution, and that the scores repeat.
 
-    python benchmarks/scores.py SPIDER_FOLDER [--only NAME]
+    python benchmarks/scores.py SPIDER_FOLDER [--only NAME] [--part K N]
 
 The folder holds dev.json, database/ and predictions/*.txt. It exits with 1 if a check fails.
 """
@@ -56,14 +56,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", default="*", help="one file of predictions, without .txt")
+    parser.add_argument("--part", nargs=2, type=int, default=(1, 1), metavar=("K", "N"), help="the Kth of N")
     arguments = parser.parse_args()
+    part, parts = arguments.part
     if not (files := sorted((arguments.folder / "predictions").glob(f"{arguments.only}.txt"))):
         parser.error(f"{arguments.folder} has no predictions/{arguments.only}.txt")
     logging.getLogger("sqlverdict").addFilter(lambda record: "the judge is down" not in record.getMessage())
     results = []
     for predictions in files:
         print(predictions.stem)
-        results.append(check(read_pairs(arguments.folder, predictions)))
+        pairs = read_pairs(arguments.folder, predictions)
+        results.append(check(pairs[len(pairs) * (part - 1) // parts : len(pairs) * part // parts]))
     raise SystemExit(not all(results))
 
 
