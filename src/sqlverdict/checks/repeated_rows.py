@@ -48,8 +48,10 @@ def repeated_rows(context: Context) -> Iterator[Flag]:
         yield Flag(
             NAME, Severity.ERROR, message, location=location, evidence=evidence, suggestion=_distinct(context)
         )
-    elif _ASKS_FOR_DISTINCT.search(asked(context)) or _lists_one_attribute(context, scope):
-        message = "The question asks for different values, but the result repeats rows."
+    elif _ASKS_FOR_DISTINCT.search(asked(context)) or (
+        None not in row and _lists_one_attribute(context, scope)
+    ):
+        message = "The question asks which values occur, but the result repeats them."
         yield Flag(
             NAME, Severity.ERROR, message, location=location, evidence=seen, suggestion=_distinct(context)
         )
@@ -63,7 +65,9 @@ def _lists_one_attribute(context: Context, scope: Scope) -> bool:
     noun = _SUBJECT.match(asked(context))
     if noun is None or noun[1] in ("names", "titles"):  # namesakes are different things
         return False
-    return singular(noun[1]) in map(singular, name_words(column.column.name))
+    words = [singular(word) for word in name_words(column.column.name)]
+    lists_its_own_rows = singular(noun[1]) in map(singular, name_words(column.table.name))
+    return singular(noun[1]) in words and not (lists_its_own_rows and {"name", "title"} & set(words))
 
 
 def _repeated_by_a_join(context: Context, scope: Scope) -> tuple[str, Sighting] | None:

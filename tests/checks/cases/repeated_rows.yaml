@@ -26,3 +26,6 @@
 - sql: SELECT c.name FROM invoice i JOIN client c ON c.id = i.client_id WHERE i.state = 'settled'
   question: Show the client name for every settled invoice
   expect: nothing
+- sql: SELECT name FROM client
+  question: Which clients do we have?
+  expect: nothing
