@@ -1,0 +1,1 @@
+"""HTML for plain data: the templates, styles and script that reports, notebooks and the web app share."""
