@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import subprocess
 import tempfile
+import time
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from urllib.parse import quote
 import pytest
 
 POSTGRES_BIN_VARIABLE = "SQLVERDICT_TEST_POSTGRES_BIN"
+MYSQL_SERVER_VARIABLE = "SQLVERDICT_TEST_MYSQLD"
 _numbers = itertools.count(1)
 
 
@@ -108,13 +110,97 @@ def postgres():
         shutil.rmtree(folder, ignore_errors=True)
 
 
+@dataclass(frozen=True)
+class MySQLServer:
+    """A server on a unix socket. Each database has an account of its own name, which can only read it."""
+
+    socket: Path
+
+    def url(self, database="", user="root"):
+        return f"mysql://{user}@/{database}?unix_socket={quote(str(self.socket))}"
+
+    def as_admin(self, url):
+        return self.url(self.database_of(url))
+
+    def database_of(self, url):
+        return url.split("/")[3].partition("?")[0]
+
+    def open(self, url, **options):
+        """A PyMySQL connection as root."""
+        import pymysql
+
+        place = {"unix_socket": str(self.socket), "database": self.database_of(url) or None}
+        return pymysql.connect(user="root", autocommit=True, ssl_disabled=True, **place, **options)
+
+    def run(self, url, script):
+        """Run statements as root, and return the rows of the first."""
+        from pymysql.constants import CLIENT
+
+        with self.open(url, client_flag=CLIENT.MULTI_STATEMENTS) as connection, connection.cursor() as cursor:
+            cursor.execute(script)
+            return list(cursor.fetchall())
+
+    def create_database(self, script):
+        name = f"test{next(_numbers)}"
+        account = f"CREATE USER {name}@localhost; GRANT SELECT, SHOW VIEW ON {name}.* TO {name}@localhost"
+        self.run(self.url(), f"CREATE DATABASE {name}; {account}; USE {name}; {script}".strip())
+        return self.url(name, name)
+
+
+@pytest.fixture(scope="session")
+def mysql():
+    """A throwaway MariaDB server, or the MySQL whose `mysqld` the variable names."""
+    pymysql = pytest.importorskip("pymysql")
+    chosen = os.environ.get(MYSQL_SERVER_VARIABLE)
+    program = chosen or shutil.which("mariadbd", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+    if not program:
+        pytest.skip("MariaDB is not installed: apt-get install mariadb-server-core mariadb-client-core")
+    folder = Path(tempfile.mkdtemp(prefix="sqlverdict-my-"))
+    options = ["--no-defaults", f"--datadir={folder / 'data'}", "--innodb-flush-log-at-trx-commit=0"]
+    if os.geteuid() == 0:
+        shutil.chown(folder, "nobody")
+        options.append("--user=nobody")
+    if chosen:
+        install, options = [program, *options, "--initialize-insecure"], [*options, "--mysqlx=OFF"]
+    else:
+        options += ["--innodb-log-file-size=4M", "--debug-no-sync"]
+        install = [
+            "mariadb-install-db",
+            *options,
+            "--auth-root-authentication-method=normal",
+            "--skip-test-db",
+        ]
+    server, log = MySQLServer(folder / "socket"), folder / "log"
+    options += [f"--socket={server.socket}", "--skip-networking", f"--log-error={log}"]
+    options += ["--character-set-server=utf8mb4", f"--secure-file-priv={folder}"]
+    try:
+        done = subprocess.run(install, cwd=folder, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        with subprocess.Popen([program, *options], cwd=folder, stderr=subprocess.DEVNULL) as process:
+            try:
+                deadline = time.monotonic() + 120
+                while not server.socket.exists():
+                    assert process.poll() is None, log.read_text()
+                    assert time.monotonic() < deadline, log.read_text()
+                    time.sleep(0.05)
+                try:
+                    server.run(server.url(), "DO 1")
+                except pymysql.OperationalError:  # the socket is made a moment before it listens
+                    time.sleep(1)
+                yield server
+            finally:
+                process.kill()
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 @pytest.fixture(scope="session")
 def make_db(request, tmp_path_factory):
     """make_db(kind, script): the path, or SELECT-only URL, of a new database that ran the script."""
 
     def make(kind, script):
-        if kind == "postgres":
-            return request.getfixturevalue("postgres").create_database(script)
+        if kind in ("postgres", "mysql"):
+            return request.getfixturevalue(kind).create_database(script)
         path = tmp_path_factory.mktemp("db") / f"test.{kind}"
         if kind == "sqlite":
             with closing(sqlite3.connect(path)) as connection:
@@ -135,5 +221,5 @@ def make_db(request, tmp_path_factory):
 
 @pytest.fixture(scope="session", params=["sqlite", "duckdb", "postgres"])
 def engine_kind(request):
-    """Each kind that make_db takes, which is also the name of its dialect."""
+    """Each kind of make_db that runs standard SQL as it is, which is also the name of its dialect."""
     return request.param

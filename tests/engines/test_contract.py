@@ -1,4 +1,7 @@
-"""What every engine promises, whichever way it was connected."""
+"""What every engine promises, whichever way it was connected.
+
+A new engine adds itself to WAYS and to `make_db`, and what its dialect spells otherwise to SPELLINGS.
+"""
 
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -15,8 +18,8 @@ from sqlverdict.schema import Kind
 LIBRARY = """
 CREATE TABLE author (id INTEGER PRIMARY KEY, name VARCHAR(40) NOT NULL UNIQUE, born DATE);
 CREATE TABLE book (
-    author_id INTEGER REFERENCES author, number INTEGER, price DECIMAL(6,2) CHECK (price > 0),
-    PRIMARY KEY (author_id, number)
+    author_id INTEGER, number INTEGER, price DECIMAL(6,2) CHECK (price > 0),
+    PRIMARY KEY (author_id, number), FOREIGN KEY (author_id) REFERENCES author (id)
 );
 CREATE VIEW dear AS SELECT number, price FROM book WHERE price > 10;
 INSERT INTO author VALUES (1, 'Ines', '1950-02-03'), (2, 'Zoë', NULL), (3, '100%s', NULL);
@@ -25,10 +28,24 @@ INSERT INTO book VALUES (1, 1, 8), (1, 2, 12), (2, 1, 30);
 NUMBERS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n {stop}) SELECT {what} FROM n"
 ENDLESS = NUMBERS.format(stop="", what="count(*)")
 GIANT = "SELECT {what} FROM " + ", ".join(f"book b{i}" for i in range(24))
+SLOW = GIANT.format(what=f"max({' + '.join(f'b{i}.number' for i in range(24))})")
+SPELLINGS = {
+    "mysql": {
+        ENDLESS: SLOW,  # the server ends a recursion by itself
+        "SELECT length('a\\b')": "SELECT length('a\\\\b')",
+        "VALUES (3)": "(SELECT 3)",  # MySQL wants ROW(3), which MariaDB refuses
+    },
+}
+OWNED = ["sqlite", "duckdb", "postgres", "mysql"]
 WAYS = [
-    *("sqlite owned", "duckdb owned", "postgres owned", "sqlite borrowed", "duckdb borrowed"),
+    *(f"{kind} owned" for kind in OWNED),
+    *("sqlite borrowed", "duckdb borrowed"),
     *("sqlite function", "duckdb function", "postgres function"),
 ]
+
+
+def spelled(sql, engine):
+    return SPELLINGS.get(engine.dialect, {}).get(sql, sql)
 
 
 @pytest.fixture(scope="module", params=WAYS)
@@ -83,7 +100,7 @@ def test_an_empty_result_has_columns(engine):
     ],
 )
 def test_a_query_runs_as_written(engine, sql):
-    assert engine.execute(sql).rows == [(3,)]
+    assert engine.execute(spelled(sql, engine)).rows == [(3,)]
 
 
 @pytest.mark.parametrize(("max_rows", "truncated"), [(0, True), (2, True), (3, False), (10**30, False)])
@@ -137,7 +154,7 @@ def test_only_one_query_is_run(engine, sql):
 
 def test_the_engine_survives_a_time_out(engine):
     with pytest.raises(QueryLimitError, match="time limit"):
-        engine.execute(ENDLESS, timeout_seconds=0.05)
+        engine.execute(spelled(ENDLESS, engine), timeout_seconds=0.05)
     assert engine.execute("SELECT count(*) FROM book").rows == [(3,)]
 
 
@@ -184,12 +201,12 @@ def test_it_says_what_it_is(engine):
     assert connect(engine) is engine
 
 
-def test_runaways_stop_on_engines_that_we_open(make_db, engine_kind):
+@pytest.mark.parametrize("kind", OWNED)
+def test_runaways_stop_on_engines_that_we_open(make_db, kind):
     with ExitStack() as stack:
-        engine = stack.enter_context(connect(make_db(engine_kind, LIBRARY)))
+        engine = stack.enter_context(connect(make_db(kind, LIBRARY)))
         assert engine.warnings == ()
         assert engine.execute(GIANT.format(what="b0.number"), max_rows=5).truncated
         assert len(next(stack.enter_context(closing(engine.stream(GIANT.format(what="1"))))).rows) == 20_000
         with pytest.raises(QueryLimitError, match="time limit"):
-            total = " + ".join(f"b{i}.number" for i in range(24))
-            engine.execute(GIANT.format(what=f"max({total})"), timeout_seconds=0.05)
+            engine.execute(SLOW, timeout_seconds=0.05)

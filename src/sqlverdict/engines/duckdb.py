@@ -172,14 +172,17 @@ class DuckDBEngine(_DuckDB):
     def _open(self) -> Connection:
         return duckdb.connect(self._path, read_only=True, config=dict(_CONFIG))
 
+    @property
+    def _megabytes(self) -> int:
+        """Half of the memory: the rest is for the rows in Python, and for what DuckDB does not count."""
+        return max(int(self.limits.memory_mb // 2), _MIN_MEMORY_MB)
+
     def _connect(self) -> Connection:
-        # Half of the memory: the rest is for the rows in Python, and for what DuckDB does not count.
-        megabytes = max(int(self.limits.memory_mb // 2), _MIN_MEMORY_MB)
         try:
             with _opening:
                 connection = self._open()
                 if connection.execute("SELECT current_setting('lock_configuration')").fetchall() != [(True,)]:
-                    connection.execute(_LOCK_DOWN.format(megabytes=megabytes))
+                    connection.execute(_LOCK_DOWN.format(megabytes=self._megabytes))
         except duckdb.Error as error:
             if "different configuration" in str(error) or "file handle conflict" in str(error):
                 raise _OpenElsewhereError(
@@ -208,8 +211,8 @@ class DuckDBEngine(_DuckDB):
 class EmptyDuckDBEngine(DuckDBEngine):
     """A locked-down DuckDB with no tables, for queries that bring their own rows."""
 
-    def __init__(self, limits: Limits) -> None:
-        super().__init__(Path(":memory:"), "DuckDB", limits)
+    def __init__(self, limits: Limits, label: str = "DuckDB") -> None:
+        super().__init__(Path(":memory:"), label, limits)
 
     def _open(self) -> Connection:
         return duckdb.connect(":memory:", config=dict(_CONFIG))

@@ -20,6 +20,12 @@ def redact(target: str) -> str:
     return _split(target)[0]
 
 
+def password_in(url: str) -> str | None:
+    """The password that `redact` takes out of a URL, decoded. The account's wins over an option's."""
+    secrets = _split(url)[1]
+    return unquote(secrets[-1]) if secrets else None
+
+
 def scrub(message: str, target: str) -> str:
     """A driver's message without the target's passwords, or the pieces it may have cut them into."""
     for secret in _split(target)[1]:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from sqlverdict.engines.base import Plan, Row
+from sqlverdict.engines.base import Plan, Result, Row
 from sqlverdict.schema import Schema
 from sqlverdict.schema.lexer import flat_tokens
 from sqlverdict.sql.query import Query
@@ -32,22 +32,36 @@ def sqlite_plan(steps: Sequence[Row], query: Query, schema: Schema) -> Plan:
         for step in steps
         if step[3].startswith(("CO-ROUTINE ", "MATERIALIZE "))
     }
+    for alias in derived:
+        del scanned[alias]
+    return Plan("\n".join(lines), _tables_scanned(scanned, query, schema))
+
+
+def mysql_plan(explained: Result, query: Query, schema: Schema) -> Plan:
+    steps = [dict(zip(explained.columns, row, strict=True)) for row in explained.rows]
+    lines = ("  ".join(f"{key}: {value}" for key, value in step.items() if value) for step in steps)
+    # `index` reads a whole index, and so every row.
+    scanned = Counter(step["table"].lower() for step in steps if step.get("type") in ("ALL", "index"))
+    return Plan("\n".join(lines), _tables_scanned(scanned, query, schema))
+
+
+def _tables_scanned(scans_by_alias: Counter[str], query: Query, schema: Schema) -> tuple[str, ...]:
+    """These plans name a table by its alias. One alias can stand for several tables, not all scanned."""
     meanings = _tables_by_alias(query, schema)
-    # SQLite names a table by its alias. One alias can stand for several tables, not all of them scanned.
-    tables = [
+    tables = (
         table
-        for alias, scans in scanned.items()
-        if alias not in derived and scans >= len(meanings.get(alias, ()))
+        for alias, scans in scans_by_alias.items()
+        if scans >= len(meanings.get(alias, ()))
         for table in meanings.get(alias, ())
-    ]
-    return Plan("\n".join(lines), tuple(dict.fromkeys(tables)))
+    )
+    return tuple(dict.fromkeys(tables))
 
 
 def _tables_by_alias(query: Query, schema: Schema) -> dict[str, list[str]]:
     meanings: dict[str, list[str]] = {}
     texts, seen = [query.sql], set()
     while texts:
-        names = [token.name for token in flat_tokens(texts.pop(), "sqlite") if token.word != "AS"]
+        names = [token.name for token in flat_tokens(texts.pop(), query.dialect) if token.word != "AS"]
         for name, following in zip(names, [*names[1:], ""], strict=True):
             table = schema.table(name)
             if table and table.view and table not in seen:

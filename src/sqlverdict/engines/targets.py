@@ -7,11 +7,13 @@ import stat
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 from urllib.parse import unquote
 
 from sqlverdict.engines.base import Engine
+from sqlverdict.engines.data_files import find_tables
 from sqlverdict.engines.execute_fn import FunctionEngine
 from sqlverdict.engines.passwords import redact
 from sqlverdict.engines.sqlite import BorrowedSQLiteEngine, SQLiteEngine
@@ -34,9 +36,9 @@ _HEADER_BYTES = 16
 def connect(target: Target, *, dialect: str | None = None, limits: Limits | None = None) -> Engine:
     """Open a database for reading.
 
-    `target` is a SQLite or DuckDB file, a URL, a libpq string, an open sqlite3 or duckdb connection, or a
-    function from SQL to rows. An Engine is returned as it is. `dialect` names what such a function speaks;
-    every other target has a dialect of its own.
+    `target` is a SQLite or DuckDB file, a Parquet or CSV file, a folder or a pattern of those, a URL, a libpq
+    string, an open sqlite3 or duckdb connection, or a function from SQL to rows. An Engine is returned as it
+    is. `dialect` names what such a function speaks; every other target has a dialect of its own.
     """
     if isinstance(target, Engine):
         return target
@@ -65,27 +67,52 @@ def _from_text(target: str, limits: Limits) -> Engine:
         raise InputError("the database's path or URL is empty")
     if url := _URL.fullmatch(target.strip()):
         scheme, rest = url[1].lower(), url[2]
-        if scheme in ("postgres", "postgresql"):
-            return _postgres(f"postgresql://{rest}", limits)
-        if scheme in ("sqlite", "sqlite3", "duckdb"):
-            return _from_file(_path_in_url(rest), limits)
-        raise InputError(
-            f"there is no engine for {scheme}:// URLs. Use sqlite:///, duckdb:/// or postgresql://, "
-            "or pass a function that runs SQL"
-        )
-    if _LIBPQ_STRING.search(target) and not _exists(target):
+        if scheme not in _OPENERS:
+            raise InputError(
+                f"there is no engine for {scheme}:// URLs. Use one of "
+                f"{', '.join(f'{known}://' for known in _OPENERS)}, or pass a function that runs SQL"
+            )
+        return _OPENERS[scheme](f"{scheme}://{rest}", limits)
+    if _LIBPQ_STRING.search(target) and not os.path.exists(os.path.expanduser(target)):  # noqa: PTH110, PTH111
         return _postgres(target, limits)
     return _from_file(target, limits)
 
 
 def _postgres(target: str, limits: Limits) -> Engine:
-    try:
-        import psycopg  # noqa: F401
-    except ImportError as error:
-        raise MissingExtraError.of("postgres", "PostgreSQL") from error
+    _require("psycopg", extra="postgres", purpose="PostgreSQL")
     from sqlverdict.engines.postgres import PostgresEngine
 
-    return PostgresEngine(target, limits)
+    return PostgresEngine(re.sub("^postgres://", "postgresql://", target), limits)
+
+
+def _mysql(url: str, limits: Limits) -> Engine:
+    _require("pymysql", extra="mysql", purpose="MySQL or MariaDB")
+    from sqlverdict.engines.mysql import MySQLEngine
+
+    return MySQLEngine(url, limits)
+
+
+def _file_in_url(url: str, limits: Limits) -> Engine:
+    return _from_file(_path_in_url(url.partition("://")[2]), limits)
+
+
+_OPENERS: dict[str, Callable[[str, Limits], Engine]] = {
+    "sqlite": _file_in_url,
+    "sqlite3": _file_in_url,
+    "duckdb": _file_in_url,
+    "postgresql": _postgres,
+    "postgres": _postgres,
+    "mysql": _mysql,
+    "mariadb": _mysql,
+}
+"""By scheme. Each is given the URL with its scheme in lower case, and without any `+driver`."""
+
+
+def _require(driver: str, *, extra: str, purpose: str) -> None:
+    try:
+        import_module(driver)
+    except ImportError as error:
+        raise MissingExtraError.of(extra, purpose) from error
 
 
 def _path_in_url(rest: str) -> str:
@@ -110,10 +137,13 @@ def _from_file(name: str, limits: Limits) -> Engine:
         if stat.S_ISDIR(status.st_mode):
             raise IsADirectoryError
         header = _header(path, status) if stat.S_ISREG(status.st_mode) else b"?"
+        problem = "not a SQLite or DuckDB database" + (
+            ", nor named .parquet, .csv or .tsv" if header else ": the file is empty"
+        )
     except FileNotFoundError:
-        raise InputError("no such database file", path=label) from None
+        header, problem = b"", "no such database file"
     except IsADirectoryError:
-        raise InputError("this is a folder, not a database file", path=label) from None
+        header, problem = b"", "this folder holds no Parquet or CSV file. For a database in it, name the file"
     except (OSError, ValueError, RuntimeError) as error:
         reason = getattr(error, "strerror", None) or "it is not a valid path"
         raise InputError(f"cannot read the database file: {reason}", path=label) from None
@@ -123,9 +153,12 @@ def _from_file(name: str, limits: Limits) -> Engine:
         from sqlverdict.engines.duckdb import open_duckdb
 
         return open_duckdb(path, label, limits)
-    raise InputError(
-        "not a SQLite or DuckDB database" + ("" if header else ": the file is empty"), path=label
-    )
+    tables = find_tables(name)
+    if not tables:
+        raise InputError(problem, path=label)
+    from sqlverdict.engines.duckdb_files import DataFilesEngine
+
+    return DataFilesEngine(tables, label, limits)
 
 
 def _header(path: Path, status: os.stat_result) -> bytes:
