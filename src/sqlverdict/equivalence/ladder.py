@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from sqlverdict.compare.rules import Rule
 from sqlverdict.equivalence.proof import Proof
-from sqlverdict.equivalence.prove import prove
+from sqlverdict.equivalence.prove import is_provable, prove
 from sqlverdict.equivalence.search.arena import Arena, CannotSearchError, Party
 from sqlverdict.equivalence.search.hunt import Findings, Hunt
 from sqlverdict.errors import DatabaseUnavailableError
@@ -95,7 +95,13 @@ def _climb(
     with closing(arena):
         obstacle = arena.obstacle()
         hunt = (
-            Hunt(arena, rule, seed=seed, must_be_plausible=must_be_plausible)
+            Hunt(
+                arena,
+                rule,
+                seed=seed,
+                must_be_plausible=must_be_plausible,
+                is_proved_on=lambda keyed: is_provable(candidate.query, reference.query, keyed, rule),
+            )
             if search and obstacle is None
             else None
         )

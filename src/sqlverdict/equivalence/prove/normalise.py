@@ -34,6 +34,7 @@ _RULES = (
     grouping.drop_idle_grouping,
     repeats.settle_distinct,
     repeats.drop_idle_order_and_limit,
+    subqueries.equals_lookup_as_exists,
     subqueries.in_as_exists,
     subqueries.not_in_as_not_exists,
     subqueries.exists_as_join,

@@ -50,6 +50,20 @@ def prove(
     return None if keys is None else Proof(keys=tuple(sorted(map(str, keys))))
 
 
+def is_provable(candidate: Query, reference: Query, schema: Schema, rule: Rule) -> bool:
+    """Cheaper than `prove`, since it takes every key on trust and does not ask which were needed."""
+    if candidate.dialect != reference.dialect or is_random(candidate, schema) or is_random(reference, schema):
+        return False
+    try:
+        readings = read_query(candidate, schema), read_query(reference, schema)
+        goal = Goal(*readings, rule, needs_order=rule.requires_order(reference))
+        return not any(reading.is_rigid for reading in readings) and goal.holds_in_normal_form(
+            Context(reference.dialect, schema, lambda _: True)
+        )
+    except (NoProofError, QueryError, RecursionError):
+        return False
+
+
 class _Search:
     """Finds few constraints that suffice."""
 

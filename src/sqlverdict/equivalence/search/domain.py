@@ -36,6 +36,7 @@ class Domain:
     """The pool of values worth trying, split by whether an observed format objects."""
     _fresh: list[Any] = field(default_factory=list)
     _fitted: dict[Any, Any] = field(default_factory=dict)
+    _objections: dict[tuple[type, Any], str | None] = field(default_factory=dict)
     _skipped: int = 0
     _distinct: int = 0
     """How many ordinary values there are, once they have run out."""
@@ -63,8 +64,12 @@ class Domain:
         """The observed fact that this value breaks."""
         if value is None:
             return self.null_need
-        phrase = self.profile and value not in self.exempt and self.profile.objection(value)
-        return f"{self.table.name}.{self.column.name} {phrase}" if phrase else None
+        if self.profile is None:
+            return None
+        if (key := (type(value), value)) not in self._objections:
+            phrase = value not in self.exempt and self.profile.objection(value)
+            self._objections[key] = f"{self.table.name}.{self.column.name} {phrase}" if phrase else None
+        return self._objections[key]
 
     def offer(self, value: Any) -> Any:
         """Add a value to the pool if it can be made to fit. Returns it as it fits, or None."""

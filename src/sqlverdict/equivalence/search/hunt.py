@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice, repeat
 from random import Random
@@ -11,11 +11,13 @@ from sqlverdict.compare.rules import Rule
 from sqlverdict.equivalence.search.arena import Arena
 from sqlverdict.equivalence.search.certify import Certifier
 from sqlverdict.equivalence.search.generate import Generator
-from sqlverdict.equivalence.search.judge import NO_TIE_AT_A_LIMIT, Finding, Judge
+from sqlverdict.equivalence.search.judge import NEEDS_OF_RESULTS, NO_TIE_AT_A_LIMIT, Finding, Judge
 from sqlverdict.equivalence.search.layout import Database
+from sqlverdict.equivalence.search.observed_schema import with_observed_keys
 from sqlverdict.equivalence.search.shrink import plainer, shrink, size_of
 from sqlverdict.equivalence.witness import Witness
 from sqlverdict.errors import QueryError, QueryLimitError
+from sqlverdict.schema import Schema
 from sqlverdict.workers.phase import enter_phase
 
 DATABASES = 300
@@ -62,9 +64,21 @@ class _Relaxed:
 
 
 class Hunt:
-    def __init__(self, arena: Arena, rule: Rule, *, seed: int, must_be_plausible: bool) -> None:
-        """With `must_be_plausible`, a witness that breaks an assumption is noted, and the search goes on."""
+    def __init__(
+        self,
+        arena: Arena,
+        rule: Rule,
+        *,
+        seed: int,
+        must_be_plausible: bool,
+        is_proved_on: Callable[[Schema], bool] = lambda _: False,
+    ) -> None:
+        """With `must_be_plausible`, a witness that breaks an assumption is noted, and the search goes on.
+
+        `is_proved_on` spares the search those databases that a proof shows to be in vain.
+        """
         arena.stock_pools()
+        self._is_proved_on = is_proved_on
         self._layout, self._seed, self._must_be_plausible = arena.layout, seed, must_be_plausible
         self._certifier = Certifier(arena)
         self._judge = arena.judge(rule)
@@ -74,6 +88,7 @@ class Hunt:
         self._generator = Generator(self._layout, arena.patterns, seed)
         self._found = Findings()
         self._dead_ends = 0
+        self._keys_suffice = False
         is_slow = any(venue.dialect != "sqlite" for venue in arena.venues)
         self._max_dead_ends = _MAX_DEAD_ENDS_ON_A_SLOW_ENGINE if is_slow else _MAX_DEAD_ENDS
         self._on_nothing = tuple(arena.results_on_nothing)
@@ -96,6 +111,8 @@ class Hunt:
             spare -= found.witness is not None
             if self._is_done() or not spare or runaways > _MAX_RUNAWAYS:
                 break
+        if self._keys_suffice:
+            found.needs[:] = [need for need in found.needs if need not in NEEDS_OF_RESULTS]
         return found
 
     def _is_done(self) -> bool:
@@ -113,7 +130,7 @@ class Hunt:
         budget = DATABASES - 1 if self._layout.tables else 0
         has_observed_facts = self._layout.domains.profile is not None
         plausible = budget - int(budget * _SHARE_THAT_MAY_BREAK_OBSERVED_FACTS * has_observed_facts)
-        for number in range(budget):
+        for number in self._numbers(plausible, budget):
             if number % 16 == 0:
                 enter_phase("search", _SECONDS_FOR_A_BATCH)
             share = 0.0 if number < plausible else random.choice((0.5, 1.0))
@@ -123,6 +140,24 @@ class Hunt:
             if database is not None:
                 yield database
         yield self._layout.empty()
+
+    def _numbers(self, plausible: int, budget: int) -> Iterator[int]:
+        first = min(_DATABASES_RUN_ALONE, budget)
+        yield from range(first)
+        self._keys_suffice = first < plausible < budget and self._is_proved_on(
+            with_observed_keys(self._layout)
+        )
+        if not self._keys_suffice:
+            yield from range(first, budget)
+            return
+        # No plausible database separates the queries, so only the assumptions are left to find.
+        needs, tried = self._found.needs, 0
+        for number in range(plausible, budget):
+            if len(needs) > tried and self._must_be_plausible:
+                tried = len(needs)
+                if self._is_proved_on(with_observed_keys(self._layout, needs)):
+                    return
+            yield number
 
     def _try(self, database: Database) -> None:
         found = self._found

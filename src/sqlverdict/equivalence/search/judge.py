@@ -18,6 +18,7 @@ from sqlverdict.sql.query import Query
 NO_TIE_AT_A_LIMIT = "no rows tie at the LIMIT"
 NO_TIE_IN_THE_ORDER = "no rows tie in the candidate's sort keys"
 SOME_ROW_MATCHES = "some row matches (if none does, one query returns no rows and the other a row of NULL)"
+NEEDS_OF_RESULTS = (NO_TIE_AT_A_LIMIT, NO_TIE_IN_THE_ORDER, SOME_ROW_MATCHES)
 
 _MAX_ANSWERS = 60
 _FEW_ORDERS = 6

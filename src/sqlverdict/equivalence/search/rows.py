@@ -156,12 +156,12 @@ class RowMaker:
         for position in table.required:
             if row[position] is None:
                 return None
-        places = [
-            (rows, value) for key, rows in self._keys[table.index] if (value := key.of(row)) is not None
-        ]
-        for rows, value in places:
-            if value in rows:
-                return rows[value]
+        places = []
+        for key, rows in self._keys[table.index]:
+            if (value := key.of(row)) is not None:
+                if value in rows:
+                    return rows[value]
+                places.append((rows, value))
         for rows, value in places:
             rows[value] = row
         self.database[table.index].append(row)
@@ -220,7 +220,10 @@ class RowMaker:
             value = variable.unusual[int(random() * len(variable.unusual))]
             if self.permits(variable.objection(value)):
                 return value
-        unique = [domain for domain in variable.domains if domain in self._taken]
+        if len(variable.domains) == 1:
+            unique = variable.domains if lead in self._taken else []
+        else:
+            unique = [domain for domain in variable.domains if domain in self._taken]
         if not variable.wants:
             if lead in self._links and len(variable.cells) == 1 and (style.is_tidy or random() < 0.65):
                 table, position = self._links[lead]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from operator import itemgetter
 from typing import Any
 
@@ -115,12 +115,14 @@ class ScratchSQLite:
         self.connection = sqlite3.connect(":memory:", isolation_level=None)
         self.connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
         self.connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
+        self._writer = self.connection.cursor()
         self._ticks: list[None] = []
         # Built-in methods only: sqlite3 would swallow a KeyboardInterrupt raised in Python code here.
         self.connection.set_progress_handler(self._ticks.pop, _STEPS_PER_TICK)
 
     def run(self, sql: str, rows: list[Any] | None = None) -> Result:
-        self._ticks[:] = [None] * _MAX_TICKS
+        if len(self._ticks) < _MAX_TICKS:
+            self._ticks[:] = [None] * _MAX_TICKS
         try:
             cursor = self.connection.execute(sql) if rows is None else self.connection.executemany(sql, rows)
             found = cursor.fetchmany(MAX_RESULT_ROWS + 1)
@@ -131,6 +133,17 @@ class ScratchSQLite:
             raise QueryLimitError(f"more than {MAX_RESULT_ROWS:,} rows")
         return Result(tuple([column[0] for column in cursor.description or ()]), found)
 
+    def refill(self, delete: str | None, insert: str, rows: Iterable[Any]) -> None:
+        """As two calls of `run`, for the search's inner loop."""
+        if len(self._ticks) < _MAX_TICKS:
+            self._ticks[:] = [None] * _MAX_TICKS
+        try:
+            if delete:
+                self._writer.execute(delete)
+            self._writer.executemany(insert, rows)
+        except (sqlite3.Error, OverflowError, UnicodeError) as error:
+            raise (QueryError if self._ticks else QueryLimitError)(str(error)) from None
+
 
 class SQLiteSandbox(Sandbox):
     def __init__(self, layout: Layout, tables: list[Table]) -> None:
@@ -138,7 +151,7 @@ class SQLiteSandbox(Sandbox):
         self._scratch = ScratchSQLite()
         self._scratch.run("PRAGMA automatic_index = OFF")
         self._views: set[str] = set()
-        self._inserts: list[tuple[str, Callable[[Record], Any]]] = []
+        self._refills: list[tuple[str, str, Callable[[Record], Any]]] = []
         self._loaded: Database = layout.empty()
         for index, table_layout in enumerate(layout.tables):
             self._create(index, table_layout.used, list(table_layout.domains))
@@ -154,7 +167,8 @@ class SQLiteSandbox(Sandbox):
         ]
         self._scratch.run(f"CREATE TABLE {name} ({', '.join(definitions)})")
         cells = itemgetter(*stored) if len(stored) > 1 else itemgetter(slice(stored[0], stored[0] + 1))
-        self._inserts.append((f"INSERT INTO {name} VALUES ({', '.join('?' * len(stored))})", cells))
+        insert = f"INSERT INTO {name} VALUES ({', '.join('?' * len(stored))})"
+        self._refills.append((f"DELETE FROM {name}", insert, cells))
 
     def name_of(self, index: int) -> str:
         return quote_name(self.tables[index].name, "sqlite")
@@ -171,12 +185,10 @@ class SQLiteSandbox(Sandbox):
     def load(self, database: Database) -> None:
         # Rows are never changed once made, so a table whose rows are equal is already loaded.
         for index, rows in enumerate(database):
-            if rows != self._loaded[index]:
-                if self._loaded[index]:
-                    self._scratch.run(f"DELETE FROM {self.name_of(index)}")
-                insert, cells = self._inserts[index]
+            if rows != (loaded := self._loaded[index]):
+                delete, insert, cells = self._refills[index]
                 self._loaded[index] = rows
-                self._scratch.run(insert, list(map(cells, rows)))
+                self._scratch.refill(delete if loaded else None, insert, map(cells, rows))
 
     def run(self, sql: str) -> Result:
         return self._scratch.run(sql)

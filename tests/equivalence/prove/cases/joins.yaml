@@ -57,6 +57,14 @@
     - [SELECT name FROM team t WHERE EXISTS (SELECT COUNT(*) FROM note WHERE team_id = t.id), SELECT name FROM team WHERE id IN (SELECT team_id FROM note)]
     - [SELECT rank FROM team WHERE rank IN (SELECT team_id FROM note GROUP BY 1 HAVING COUNT(*) > 1), SELECT t.rank FROM team t JOIN note n ON n.team_id = t.rank GROUP BY t.rank HAVING COUNT(*) > 1]
 
+- about: a value that is looked up
+  proved:
+    - [SELECT name FROM player WHERE team_id = (SELECT id FROM team WHERE code = 'a'), SELECT p.name FROM player p JOIN team t ON p.team_id = t.id WHERE t.code = 'a']
+    - [SELECT name FROM team WHERE (SELECT rival_id FROM player WHERE id = 2) = id, SELECT name FROM team WHERE id IN (SELECT rival_id FROM player WHERE id = 2)]
+  unproved:
+    - [SELECT name FROM player WHERE team_id = (SELECT id FROM team WHERE name = 'a'), SELECT p.name FROM player p JOIN team t ON p.team_id = t.id WHERE t.name = 'a']
+    - [SELECT name FROM player WHERE NOT team_id = (SELECT id FROM team WHERE code = 'a'), SELECT name FROM player WHERE team_id NOT IN (SELECT id FROM team WHERE code = 'a')]
+
 - about: rows without a match
   proved:
     - [SELECT name FROM team WHERE id NOT IN (SELECT team_id FROM player), SELECT name FROM team t WHERE NOT EXISTS (SELECT 1 FROM player WHERE team_id = t.id)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import permutations
 
 from sqlverdict.equivalence.prove.context import Context
 from sqlverdict.equivalence.prove.dependencies import Closure, ignores_repeats
@@ -19,6 +20,23 @@ from sqlverdict.equivalence.prove.terms import (
     operands,
     without_condition,
 )
+
+
+def equals_lookup_as_exists(select: Select, context: Context) -> Select | None:
+    """`x = (SELECT y ...)`. Sound if it finds one row at most, and the columns are interchangeable."""
+    for condition in select.where:
+        for ours, lookup in permutations(operands(condition, "="), 2):
+            inner = lookup.query if isinstance(lookup, Nested) and lookup.name == "SCALAR" else None
+            if (
+                isinstance(inner, Select)
+                and inner.is_plain
+                and are_interchangeable(ours, inner.outputs[0])
+                and Closure(inner, (), context).fixes_every_row
+            ):
+                rest = without_condition(select, condition)
+                match = exists_match(as_plain(inner, context), [(ours, inner.outputs[0])], context)
+                return rest._replace(where=(*rest.where, match))
+    return None
 
 
 def in_as_exists(select: Select, context: Context) -> Select | None:
