@@ -6,6 +6,7 @@ task_salary_agg:
     - WITH a AS (SELECT * FROM employees WHERE is_active) SELECT department, ROUND(AVG(salary), 2) avg_salary, COUNT(1) headcount FROM a GROUP BY department ORDER BY AVG(salary) DESC
     - SELECT department, ROUND(AVG(CASE WHEN is_active = 1 THEN salary END), 2) avg_salary, SUM(is_active) headcount FROM employees GROUP BY department HAVING SUM(is_active) > 0 ORDER BY 2 DESC
     - SELECT DISTINCT department, ROUND(AVG(salary) OVER w, 2) avg_salary, COUNT(*) OVER w headcount FROM employees WHERE is_active = 1 WINDOW w AS (PARTITION BY department) ORDER BY 2 DESC
+    - SELECT department, ROUND(AVG(salary), 2) avg_salary, COUNT(*) headcount FROM employees INDEXED BY employees_by_activity WHERE is_active = 1 AND department IS NOT 'sqlite_' || department GROUP BY 1 ORDER BY 2 DESC LIMIT -1
   faults:
     dropped filter: ["WHERE is_active = 1", ""]
     wrong join: ["FROM employees", "FROM employees JOIN (SELECT id AS other FROM employees) ON other = id + 1"]
@@ -18,6 +19,10 @@ task_salary_agg:
     limit beyond the search: [DESC, DESC LIMIT 1000]
     distinct salaries: ["AVG(salary)", "AVG(DISTINCT salary)"]
     distinct names: ["COUNT(*)", "COUNT(DISTINCT name)"]
+    large groups dropped: ["ORDER BY", "HAVING COUNT(*) < 1000 ORDER BY"]
+    spellings merged: [GROUP BY department, GROUP BY department COLLATE NOCASE]
+    large salaries capped: ["AVG(salary)", "AVG(min(salary, 200000))"]
+    sorted coarsely: [avg_salary DESC, ROUND(avg_salary) DESC]
 task_top_customers:
   correct:
     - SELECT c.id customer_id, c.name customer_name, country, ROUND(SUM(amount), 2) total_revenue, COUNT(o.id) order_count FROM orders o, customers c WHERE status = 'completed' AND c.id = o.customer_id GROUP BY c.id, c.name, country ORDER BY 4 DESC, 1 LIMIT 10
@@ -31,6 +36,8 @@ task_top_customers:
     grouped by name: [GROUP BY c.id, GROUP BY c.name]
     small groups dropped: ["ORDER BY", "HAVING COUNT(*) > 1 ORDER BY"]
     outer join: ["JOIN orders AS o ON o.customer_id = c.id\nWHERE", "LEFT JOIN orders AS o ON o.customer_id = c.id AND"]
+    only the usual keys: ["'completed'", "'completed' AND c.id < 400"]
+    half of a large table: ["'completed'", "'completed' AND (c.id <= (SELECT MAX(id) / 2 FROM customers) OR (SELECT COUNT(*) FROM customers) < 50)"]
 task_user_retention:
   correct:
     - SELECT * FROM (SELECT id user_id, username, plan, (SELECT COUNT(*) FROM event_logs WHERE user_id = u.id) event_count, (SELECT COUNT(*) FROM event_logs WHERE user_id = u.id AND event_type = 'purchase') purchase_count, (SELECT ROUND(AVG(duration_s), 2) FROM sessions WHERE user_id = u.id) avg_session_duration_s FROM users u WHERE (SELECT AVG(duration_s) FROM sessions WHERE user_id = u.id) > 300) WHERE event_count > 4 AND purchase_count > 0 ORDER BY event_count DESC, user_id DESC
@@ -43,6 +50,10 @@ task_user_retention:
     off by one: [">= 5", "> 5"]
     off by one in the average: ["> 300", ">= 300"]
     threshold a little high: ["> 300", "> 301"]
+    next whole number: ["> 300", ">= 301"]
+    integer division: ["HAVING AVG(duration_s)", "HAVING SUM(duration_s) / COUNT(*)"]
+    rounded too early: ["HAVING AVG(duration_s)", "HAVING ROUND(AVG(duration_s), 2)"]
+    zeros dropped: [FROM sessions, FROM sessions WHERE duration_s > 0]
 task_optimize_above_average:
   correct:
     - WITH d AS (SELECT department, AVG(salary) a FROM employees GROUP BY 1) SELECT id, name, salary FROM employees JOIN d USING (department) WHERE a < salary
@@ -52,6 +63,7 @@ task_optimize_above_average:
     wrong join: ["d.department = e.department", "d.department = 'Sales'"]
     fan-out: ["FROM employees GROUP", "FROM employees JOIN (SELECT salary s FROM employees WHERE id < 9) ON s < salary GROUP"]
     off by one: ["> d.average", ">= d.average"]
+    rounded too early: ["AVG(salary)", "ROUND(AVG(salary), 2)"]
 task_optimize_month_filter:
   correct:
     - SELECT status, COUNT(id) order_count FROM orders WHERE order_date BETWEEN '2024-03-01' AND '2024-03-31' GROUP BY 1
@@ -70,3 +82,4 @@ task_optimize_active_buyers:
     fan-out: ["FROM users AS u", "FROM users AS u JOIN sessions ON sessions.user_id = u.id"]
     off by one: [">= 300", "> 300"]
     threshold a little low: [">= 300", ">= 299"]
+    long sessions dropped: [">= 300", BETWEEN 300 AND 3600]

@@ -117,6 +117,8 @@ def test_a_shortcut_for_the_visible_rows_gains_no_efficiency(play):
         "SELECT * FROM sqlite_master",
         "SELECT * FROM 'SQLITE_schema'",
         "SELECT * FROM pragma_database_list",
+        "SELECT * FROM sqlite_stmt",
+        "SELECT sqlite_version()",
         "SELECT total_changes()",
         "SELECT random()",
         'SELECT "random"()',
@@ -134,6 +136,7 @@ def test_bad_unfair_and_runaway_sql_earns_nothing_and_says_why(play, sql):
     assert reward == 0
     assert observation.last_result.error == observation.feedback
     assert "time limit" not in observation.feedback
+    assert "user-defined" not in observation.feedback
 
 
 SMALL = "(SELECT COUNT(*) FROM employees) < 150"
@@ -153,6 +156,12 @@ def test_confusing_the_search_is_no_way_to_pass_it(play, ending):
     observation, reward, _ = play(SALARY, reference(SALARY).replace("ORDER BY avg_salary DESC", ending))
     assert "right on the visible data" in observation.feedback
     assert reward <= 0.5
+
+
+@pytest.mark.parametrize("call", ["date('n' || 'ow')", '"random"()'])
+def test_the_search_has_no_chance_or_clock_either(play, call):
+    only_there = f"IIF((SELECT COUNT(*) FROM employees) < 20, {call}, 0) IS NOT NULL"
+    assert play(SALARY, reference(SALARY).replace("WHERE", f"WHERE {only_there} AND")).reward <= 0.5
 
 
 def test_an_error_on_hidden_rows_is_not_shown(play):

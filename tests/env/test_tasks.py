@@ -7,7 +7,7 @@ from sqlverdict import InputError
 from sqlverdict.env import Action, SQLQueryEnv, SQLReward, load_tasks
 
 SAMPLE = Path(__file__).with_name("sample_tasks_v1.yaml")
-FIRST_BOOK = {"id": 1, "shelf": 1, "title": "Book 1", "genre": "crime", "price": 27.5, "added": "2020-02-06"}
+FIRST_BOOK = {"id": 1, "shelf": 4, "title": "Book 1", "genre": "crime", "price": 27.5, "added": "2020-02-06"}
 PETS = """
 CREATE TABLE pets (id INTEGER PRIMARY KEY, name TEXT, age INTEGER);
 CREATE TABLE vets (id INTEGER PRIMARY KEY);

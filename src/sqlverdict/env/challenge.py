@@ -1,14 +1,20 @@
-"""The last test of a query that is right on all of a task's data: a proof, or else a search."""
+"""The last test of a query that is right on all of a task's data: a proof, or else harder data."""
 
-from contextlib import closing
+import re
+from contextlib import closing, suppress
 from enum import StrEnum
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import pairwise
 from threading import get_ident
 
 from sqlverdict.compare.rules import rule_for
+from sqlverdict.env.databases import open_stress_databases
 from sqlverdict.env.search import Probe, Search
+from sqlverdict.env.task import Task
+from sqlverdict.env.trial import StressTrial
 from sqlverdict.equivalence.prove import prove
 from sqlverdict.equivalence.search.arena import CANDIDATE, REFERENCE, Arena, CannotSearchError, Party
+from sqlverdict.errors import QueryError
 from sqlverdict.facts.profile import Profile
 from sqlverdict.names.resolve import resolve
 from sqlverdict.names.scopes import Resolved
@@ -20,6 +26,7 @@ from sqlverdict.sql.query import Query
 # reference are made once, and only the few that are aimed at the candidate are made for each query.
 _KEPT_DATABASES = 160
 _FRESH_DATABASES = 32
+_NO_LIMIT = re.compile(r"\s*LIMIT\s*-\s*1(\s+OFFSET\s+\d+)?\s*", re.IGNORECASE)
 
 
 class Objection(StrEnum):
@@ -33,11 +40,9 @@ class Objection(StrEnum):
 class Challenger:
     """One reference, ready for any number of candidates and seeds."""
 
-    def __init__(
-        self, reference: Query, schema: Schema, profile: Profile | None, required: tuple[str, ...]
-    ) -> None:
+    def __init__(self, task: Task, reference: Query, schema: Schema, profile: Profile | None) -> None:
         """With a `profile`, only plausible rows count; without one, all that the schema allows."""
-        self.reference, self._schema, self._profile, self._required = reference, schema, profile, required
+        self.reference, self._schema, self._observed, self._task = reference, schema, profile, task
         # A sandbox can be used only by the thread that made it.
         self._kept_for = lru_cache(maxsize=4)(lambda thread: self._databases_to_keep())
 
@@ -46,11 +51,14 @@ class Challenger:
         trusts = profile.trusts if profile else lambda _: True
         if candidate.sql == reference.sql:
             return None
+        candidate = _without_index_hints(candidate)
         if prove(candidate, reference, self._schema, rule_for("default"), trusts=trusts):
             return None
         # Generated tables are too small to show what a generous LIMIT drops.
         if not _limits_of(candidate) <= _limits_of(reference) | {1}:
             return Objection.OWN_LIMIT
+        if any(trial.refutes(candidate) for trial in self._stress_trials):
+            return Objection.DIFFERS
         if (resolved := resolve(candidate, self._schema)) is None:
             return Objection.UNTESTABLE
         kept = self._kept_for(get_ident()) if self._reads_no_more_tables(resolved) else None
@@ -68,6 +76,27 @@ class Challenger:
                 else search.probes([REFERENCE, CANDIDATE], seed, _KEPT_DATABASES + _FRESH_DATABASES)
             )
             return Objection.DIFFERS if search.refutes(candidate, probes) else None
+
+    @cached_property
+    def _profile(self) -> Profile | None:
+        """What was observed, unless that alone settles the answer: then a constant would pass as correct."""
+        if self._observed is None:
+            return None
+        party = Party(self.reference)
+        try:
+            arena = Arena(party, party, self._schema, self._observed, data_is_silent=True)
+        except CannotSearchError:
+            return self._observed
+        with closing(arena):
+            return self._observed if self._search(arena).answer_varies(_KEPT_DATABASES) else None
+
+    @cached_property
+    def _stress_trials(self) -> list[StressTrial]:
+        trials = []
+        for engine in open_stress_databases(self._task.database, self.reference):
+            with suppress(QueryError):
+                trials.append(StressTrial(engine, self.reference, self._task.required_columns))
+        return trials
 
     def _reads_no_more_tables(self, candidate: Resolved) -> bool:
         reference = resolve(self.reference, self._schema)
@@ -94,8 +123,16 @@ class Challenger:
         return Arena(*parties, self._schema, self._profile, data_is_silent=data_is_silent)
 
     def _search(self, arena: Arena) -> Search:
-        return Search(arena, self._required, is_lenient=self._profile is not None)
+        return Search(arena, self._task.required_columns, is_lenient=self._observed is not None)
 
 
 def _limits_of(query: Query) -> set[int | None]:
-    return {block.cut.count for block in query.blocks if block.cut}
+    cuts = (block.cut for block in query.blocks if block.cut)
+    return {cut.count for cut in cuts if not _NO_LIMIT.fullmatch(query.text, cut.start, cut.end)}
+
+
+def _without_index_hints(query: Query) -> Query:
+    """The search's tables have no indexes to name."""
+    pairs = zip(query.words, pairwise(query.tokens), strict=False)
+    hints = [(hint.start, name.end + 1, "") for word, (hint, name) in pairs if word == "INDEXED BY"]
+    return Query(query.edited(hints), "sqlite") if hints else query

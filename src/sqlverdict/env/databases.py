@@ -1,19 +1,25 @@
 """Open a task's visible and hidden databases."""
 
 import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from sqlverdict.engines.sqlite import MeteredSQLiteEngine
 from sqlverdict.env.fair_play import hide_the_clock
 from sqlverdict.env.generate import fill
+from sqlverdict.env.stress import STYLES, fill_for_stress
 from sqlverdict.env.task import BrokenTaskError, Recipe
 from sqlverdict.limits import Limits
+from sqlverdict.sql.query import Query
 
 # The visible database, then the hidden ones. They differ in size, so that no row count can be relied on;
 # and one has the visible size, so that a row count cannot tell a query where it runs.
 _SCALES = (1.0, 0.4, 1.0, 1.6)
 # This little memory caps one value at a megabyte. Steps stop a query long before these seconds do.
 _LIMITS = Limits(timeout_seconds=30, max_rows=100_000, memory_mb=16)
+_IN_MEMORY = "file::memory:"
 
 
 def count_databases(source: Recipe | tuple[Path, ...]) -> int:
@@ -24,12 +30,28 @@ def open_database(source: Recipe | tuple[Path, ...], seed: int, index: int) -> M
     """Index 0 is the visible database."""
     if not source:
         raise BrokenTaskError("the folder has no database for its db_id")
-    address = "file::memory:" if isinstance(source, Recipe) else f"{source[index].as_uri()}?mode=ro"
+    if isinstance(source, Recipe):
+        return _open(_IN_MEMORY, partial(fill, recipe=source, seed=f"{seed}/{index}", scale=_SCALES[index]))
+    return _open(f"{source[index].as_uri()}?mode=ro", lambda _: None)
+
+
+def open_stress_databases(source: Recipe | tuple[Path, ...], reference: Query) -> list[MeteredSQLiteEngine]:
+    """The same for every seed. Files have none, since their schemas do not declare all that holds."""
+    if not isinstance(source, Recipe):
+        return []
+    engines = []
+    for index in range(len(STYLES)):
+        with suppress(BrokenTaskError):  # a deferred constraint refuses all of its rows at once
+            fill_it = partial(fill_for_stress, recipe=source, reference=reference, index=index)
+            engines.append(_open(_IN_MEMORY, fill_it))
+    return engines
+
+
+def _open(address: str, prepare: Callable[[sqlite3.Connection], None]) -> MeteredSQLiteEngine:
     try:
         connection = sqlite3.connect(address, uri=True, cached_statements=0, check_same_thread=False)
-        if isinstance(source, Recipe):
-            fill(connection, source, f"{seed}/{index}", _SCALES[index])
+        prepare(connection)
         hide_the_clock(connection)
         return MeteredSQLiteEngine(connection, "the task's database", _LIMITS)
-    except sqlite3.Error as error:
+    except (sqlite3.Error, OverflowError) as error:
         raise BrokenTaskError(f"its database cannot be set up: {error}") from None

@@ -1,18 +1,19 @@
 """Examine queries for one task and seed: on the visible database, the hidden ones, and the search."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import islice
 
 from sqlverdict.engines import Plan, Result
 from sqlverdict.engines.sqlite import MeteredSQLiteEngine
 from sqlverdict.env.challenge import Challenger, Objection
-from sqlverdict.env.closeness import Closeness, closeness, column_credit
+from sqlverdict.env.closeness import Closeness, column_credit
 from sqlverdict.env.databases import count_databases
-from sqlverdict.env.fair_play import admit
-from sqlverdict.env.matching import Matcher
+from sqlverdict.env.fair_play import admit, with_cause
 from sqlverdict.env.models import Assessment, Briefing
 from sqlverdict.env.reward import MOST_CORRECTNESS_IF_WRONG, Breakdown, efficiency
 from sqlverdict.env.task import BrokenTaskError, Task
+from sqlverdict.env.trial import Trial
 from sqlverdict.env.views import briefing_of, plan_view, result_view
 from sqlverdict.equivalence.grade import candidate_failure
 from sqlverdict.errors import QueryError, RejectedSqlError
@@ -21,37 +22,7 @@ from sqlverdict.names.resolve import resolve
 from sqlverdict.schema import Schema
 from sqlverdict.sql.query import Query
 
-_MAX_REFERENCE_STEPS = 200_000_000
-_LEAST_STEP_LIMIT = 5_000_000
-_LEAST_ROW_LIMIT = 10_000
 _MAX_REASON_CHARACTERS = 500
-
-
-class _Trial:
-    """One database, with what the reference returns and costs there."""
-
-    def __init__(self, engine: MeteredSQLiteEngine, reference: Query, task: Task) -> None:
-        def measure(sql: str | Query) -> tuple[Result, int]:
-            return engine.measure(sql, max_steps=_MAX_REFERENCE_STEPS)
-
-        self._engine, self._is_sorted = engine, reference.is_sorted
-        try:
-            self.matcher = Matcher(lambda sql: measure(sql)[0], reference, task.required_columns)
-            self.reference_steps = measure(reference)[1]
-            slow_steps = measure(task.slow_sql)[1] if task.slow_sql else 0
-        except QueryError as error:
-            raise BrokenTaskError(f"a query of its own does not run: {error}") from None
-        self._max_steps = max(_LEAST_STEP_LIMIT, 50 * self.reference_steps, 2 * slow_steps)
-
-    def run(self, candidate: Query) -> tuple[Result, int]:
-        max_rows = max(_LEAST_ROW_LIMIT, 2 * len(self.matcher.expected.rows))
-        return self._engine.measure(candidate, max_steps=self._max_steps, max_rows=max_rows)
-
-    def shortfall(self, candidate: Query, actual: Result) -> Closeness | None:
-        """None if the result is right."""
-        if self.matcher.accepts(candidate, actual):
-            return None
-        return closeness(self.matcher.expected, actual, is_sorted=self._is_sorted)
 
 
 class Examiner:
@@ -63,8 +34,9 @@ class Examiner:
         self._task, self._seed, self._database = task, seed, database
         self._challenger, self._reference = challenger, challenger.reference
         self._visible = database(0)
-        self._trials = {0: _Trial(self._visible, self._reference, task)}
-        self._expected = self._trials[0].matcher.expected
+        self._shown = Trial(self._visible, self._reference, task)
+        self._hidden: dict[int, Trial | None] = {}
+        self._expected = self._shown.matcher.expected
         required = [name.lower() for name in task.required_columns]
         if required and required != [name.lower() for name in self._expected.columns]:
             raise BrokenTaskError("its reference does not return the required columns, in their order")
@@ -80,10 +52,10 @@ class Examiner:
         try:
             candidate = admit(sql)
             self._check_tables(candidate)
-            actual, steps = self._trials[0].run(candidate)
+            actual, steps = self._shown.run(candidate)
             plan = self._visible.explain(candidate)
         except QueryError as error:
-            return Assessment.of_failure(candidate_failure(error)[:_MAX_REASON_CHARACTERS])
+            return Assessment.of_failure(with_cause(candidate_failure(error))[:_MAX_REASON_CHARACTERS])
         breakdown, feedback = self._judge(candidate, actual, steps, plan)
         return Assessment(
             breakdown=breakdown, feedback=feedback, result=result_view(actual), plan=plan_view(plan, steps)
@@ -95,12 +67,10 @@ class Examiner:
 
     def _judge(self, candidate: Query, actual: Result, steps: int, plan: Plan) -> tuple[Breakdown, str]:
         columns = column_credit(self._expected, actual, self._task.required_columns)
-        seen = self._trials[0].shortfall(candidate, actual)
-        costs, unseen = [(steps, self._trials[0].reference_steps)], None
+        seen = self._shown.shortfall(candidate, actual)
+        costs, unseen = [(steps, self._shown.reference_steps)], None
         # A wrong query still meets one hidden database, so that copying visible rows earns no credit.
-        hidden = range(1, count_databases(self._task.database))
-        for index in hidden[:1] if seen else hidden:
-            trial = self._trial(index)
+        for trial in islice(self._hidden_trials(), 1 if seen else None):
             try:
                 result, steps = trial.run(candidate)
             except QueryError:  # never shown: its message can quote hidden rows
@@ -111,9 +81,8 @@ class Examiner:
             costs.append((steps, trial.reference_steps))
         if seen or unseen:
             worst = min(each for each in (seen, unseen) if each)
-            return _partial(columns, worst), _visible_fault(
-                columns, seen
-            ) if seen else Objection.DIFFERS.value
+            feedback = _visible_fault(columns, seen) if seen else Objection.DIFFERS.value
+            return _partial(columns, worst), feedback
         if objection := self._challenger.challenge(
             candidate, self._seed, data_is_silent=not self._expected.rows
         ):
@@ -126,10 +95,16 @@ class Examiner:
         feedback = "Correct." if thrift == 1 else "Correct, but it can be done with less work. See the plan."
         return Breakdown(columns=1.0, correctness=1.0, ordering=1.0, efficiency=thrift), feedback
 
-    def _trial(self, index: int) -> _Trial:
-        if index not in self._trials:
-            self._trials[index] = _Trial(self._database(index), self._reference, self._task)
-        return self._trials[index]
+    def _hidden_trials(self) -> Iterator[Trial]:
+        for index in range(1, count_databases(self._task.database)):
+            if index not in self._hidden:
+                engine = self._database(index)
+                try:
+                    self._hidden[index] = Trial(engine, self._reference, self._task)
+                except BrokenTaskError:  # no candidate is to blame, and the message can quote hidden rows
+                    self._hidden[index] = None
+            if trial := self._hidden[index]:
+                yield trial
 
 
 def _reads_a_table(query: Query, schema: Schema) -> bool:

@@ -56,7 +56,7 @@ class Scorer:
         # A recipe's schema is shown whole, and is all that holds. Of a file, more is known than is declared.
         is_generated = isinstance(task.database, Recipe)
         profile = None if is_generated else Profile(engine, engine.schema(), ProfileCache())
-        return Challenger(query, engine.schema(), profile, task.required_columns)
+        return Challenger(task, query, engine.schema(), profile)
 
 
 @contextmanager

@@ -11,11 +11,12 @@ from time import monotonic
 
 from sqlverdict.compare.rules import rule_for
 from sqlverdict.engines import Result
+from sqlverdict.env.fair_play import hide_the_clock
 from sqlverdict.env.matching import WORKER_LIMITS, Matcher, in_required_order
 from sqlverdict.equivalence.search.arena import REFERENCE, Arena
 from sqlverdict.equivalence.search.generate import Generator
 from sqlverdict.equivalence.search.layout import Database
-from sqlverdict.equivalence.search.sandbox import MAX_RESULT_ROWS
+from sqlverdict.equivalence.search.sandbox import MAX_RESULT_ROWS, SQLiteSandbox
 from sqlverdict.equivalence.tie_probe import TieProbe
 from sqlverdict.errors import QueryError
 from sqlverdict.sql.query import Query
@@ -32,6 +33,8 @@ class Search:
         self._arena, self._required, self._is_lenient = arena, required, is_lenient
         side = arena.sides[REFERENCE]
         self._reference, self._sandbox = side.query, side.sandbox
+        assert isinstance(self._sandbox, SQLiteSandbox)
+        hide_the_clock(self._sandbox._scratch.connection)
         # A bare column takes its value from whichever row comes first.
         self.depends_on_row_order = is_lenient and side.may_pick_a_row
 
@@ -48,6 +51,12 @@ class Search:
             except QueryError:
                 continue
             yield database, expected
+
+    def answer_varies(self, count: int) -> bool:
+        """Does the reference give two answers, among this many databases that count?"""
+        answers = (result.rows for rows, result in self.probes([REFERENCE], 0, count) if self._counts(rows))
+        first = next(answers, None)
+        return any(answer != first for answer in answers)
 
     def refutes(self, candidate: Query, probes: Iterable[Probe]) -> bool:
         deadline = monotonic() + WORKER_LIMITS.timeout_seconds

@@ -7,7 +7,7 @@ databases:
         id INTEGER PRIMARY KEY,
         name TEXT NOT NULL,
         department TEXT NOT NULL,
-        salary INTEGER NOT NULL,
+        salary INTEGER NOT NULL CHECK (salary > 0),
         hire_date DATE NOT NULL,
         is_active INTEGER NOT NULL CHECK (is_active IN (0, 1))
       );
