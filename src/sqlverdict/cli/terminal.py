@@ -5,13 +5,9 @@ from __future__ import annotations
 import io
 import os
 import re
-import shlex
-import subprocess
 import sys
 from functools import cache
 from typing import TYPE_CHECKING, Any
-
-from sqlverdict.storage.strict_json import to_json
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
@@ -32,6 +28,9 @@ def one_line(text: object, width: int = 200) -> str:
 
 def command_line(*arguments: object) -> str:
     """A command to copy, quoted for the shell."""
+    import shlex
+    import subprocess
+
     words = ["sqlverdict", *map(str, arguments)]
     return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
@@ -56,8 +55,15 @@ def draw(renderable: RenderableType) -> None:
 
 
 def say_json(value: Any) -> None:
+    from sqlverdict.storage.strict_json import to_json
+
+    say_plainly(to_json(value, indent=2))
+
+
+def say_plainly(text: str) -> None:
+    """Print text that is known to be safe, without loading rich."""
     try:
-        print(to_json(value, indent=2), flush=True)
+        print(text, flush=True)
     except BrokenPipeError:
         _discard(sys.stdout.fileno())
 
