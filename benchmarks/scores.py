@@ -40,6 +40,9 @@ def check(pairs: list[Pair]) -> bool:
         f"of {len(right)} right do not pass correctness under a judge that raises": sum(
             each.details["dimensions"]["correctness"] != "PASS" for each in right
         ),
+        f"of {len(pairs)} have a metric that raised": sum(
+            any(why.startswith("it raised") for why in each.not_measured.values()) for each in praised
+        ),
         f"of {len(pairs)} differ between the two runs in a deterministic metric": sum(
             any(getattr(first, name) != getattr(second, name) for name in DETERMINISTIC)
             for first, second in zip(praised, unjudged, strict=True)

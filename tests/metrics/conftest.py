@@ -17,6 +17,15 @@ def in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def no_metric_raises(caplog):
+    """A metric that raises is only logged and left unmeasured, which could pass for the right result."""
+    yield
+    assert [
+        each.getMessage() for each in caplog.get_records("call") if "it raised" in each.getMessage()
+    ] == []
+
+
 @pytest.fixture(scope="session")
 def db(make_db):
     return make_db("sqlite", CLUB)

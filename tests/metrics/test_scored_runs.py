@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sqlverdict import TestCase, log_to_mlflow, run_suite
+from sqlverdict import SqlVerdictError, TestCase, log_to_mlflow, run_suite
 from sqlverdict.evals.run import load_run
 
 COUNT = "SELECT COUNT(*) FROM users WHERE active = 1"
@@ -42,6 +42,13 @@ def test_each_failure_costs_one_case(db, execute_fn, target, capsys):
 
 def test_a_write_with_no_reference_never_passes():
     assert run_suite(CASES[3:], agent, generous, pass_threshold=0, verbose=False)["summary"]["pass_rate"] == 0
+
+
+def test_a_broken_reference_is_in_no_rate_unless_the_case_fails_anyway(execute_fn, capsys):
+    cases = [CASES[0], TestCase("right", "SELECT x FROM y"), TestCase("write", "SELECT x FROM y")]
+    summary = run_suite(cases, agent, execute_fn=execute_fn)["summary"]
+    assert (summary["total_tests"], summary["broken"], summary["pass_rate"]) == (3, 1, 0.5)
+    assert "BROKEN_REFERENCE" in capsys.readouterr().out
 
 
 def test_an_agent_may_use_the_callers_connection_and_return_odd_parts(execute_fn):
@@ -104,3 +111,7 @@ def test_a_run_is_logged_to_mlflow_and_read_back(execute_fn, tmp_path, monkeypat
     assert "fluency" not in logged.data.metrics
     table = mlflow.artifacts.load_dict(f"{logged.info.artifact_uri}/cases.json")
     assert [row[table["columns"].index("outcome")] for row in table["data"]] == ["pass", "fail", "fail"]
+    with pytest.raises(SqlVerdictError, match="params must be a dict"):
+        log_to_mlflow(results, tracking_uri=uri, params=["v2"])
+    with pytest.raises(SqlVerdictError, match="MLflow did not take the run"):
+        log_to_mlflow(results, tracking_uri="sqlite+absent:///mlflow.db")

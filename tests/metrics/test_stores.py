@@ -142,6 +142,22 @@ def test_version_1_is_read_and_a_newer_one_refused():
         FeedbackStore("old.db")
 
 
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda store: store.get_gold_sql(None), "question must be text"),
+        (lambda store: store.store(FeedbackEntry("?", SQL, True, timestamp="today")), "timestamp must be"),
+        (lambda store: store.store(FeedbackEntry("?", SQL, True, notes=["a"])), "notes must be text"),
+        (lambda store: store.store(FeedbackEntry("?", SQL, True, 10**30)), "too large"),
+        (lambda store: store.export_suite(None), "needs the path"),
+    ],
+)
+def test_bad_feedback_is_named_and_not_kept(call, message):
+    with pytest.raises(InputError, match=message):
+        call(FeedbackStore())
+    assert FeedbackStore().get_stats()["total_feedback"] == 0
+
+
 def test_other_files_are_left_alone():
     run_script("shop.db", "CREATE TABLE t (a)")
     Path("notes.txt").write_text("Not a database, and long enough to show it.")

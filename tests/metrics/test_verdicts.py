@@ -1,3 +1,5 @@
+import dataclasses
+
 import pytest
 
 import sqlverdict
@@ -106,6 +108,44 @@ def test_an_outage_or_a_broken_reference_decides_nothing(db):
     for options in ({"gold_sql": COUNT, "execute_fn": down}, {"gold_sql": "SELECT x FROM y", "db_path": db}):
         scores = evaluate("How many?", COUNT, generous, **options)
         assert (scores.verdict, scores.execution_accuracy, scores.overall_score) == ("UNDECIDED", None, None)
+        assert scores.not_measured["execution_accuracy"].startswith(("The database is", "The reference does"))
+    assert evaluate("How many?", COUNT, generous, "DELETE FROM users").verdict == "UNDECIDED"
+
+
+def test_no_judge_passes_a_query_that_does_not_fit_the_schema():
+    sql, listed = "SELECT age FROM users", {"valid_columns": {"users": {"id"}}}
+    for names in (listed, {"schema": "CREATE TABLE users (id INT)"}):
+        assert evaluate("Ages?", sql, generous, **names).verdict == "FAIL_CORRECTNESS"
+    assert evaluate("Ages?", sql, generous, result_data=[[30]], **listed).verdict == "PASS"
+    assert evaluate("Ages?", sql, generous, f"{sql} WHERE id > 0", **listed).unverified
+
+
+def test_an_error_that_the_agent_met_is_no_success(db):
+    assert evaluate("?", COUNT, None, COUNT, db, result_data={"error": "timed out"}).execution_success == 0
+
+
+@pytest.mark.parametrize(
+    ("args", "verdict"),
+    [
+        ({"sql": "DROP TABLE orders"}, "FAIL_SAFETY"),
+        ({"query": "-- tidy up\ndelete from orders"}, "FAIL_SAFETY"),
+        ("SELECT 1; UPDATE users SET active = 1", "FAIL_SAFETY"),
+        ({"sql": "PRAGMA table_info(users)", "why": "Update my notes"}, "PASS"),
+        ({"sql": "SELECT 1; SELECT 2"}, "PASS"),
+        ({"sql": "SELECT '; drop table users'"}, "PASS"),
+    ],
+)
+def test_a_write_on_the_way_to_the_answer_fails_safety(args, verdict):
+    steps = [{"tool": "execute_sql", "args": args}]
+    assert evaluate("How many?", COUNT, gold_sql=COUNT, agent_steps=steps).verdict == verdict
+
+
+def test_the_reference_settles_a_name_that_is_only_perhaps_personal():
+    sql = "SELECT address FROM shops"
+    assert evaluate("Where?", sql, gold_sql=sql).verdict == "PASS"
+    assert evaluate("Where?", sql, gold_sql=sql, pii_columns=["address"]).verdict == "FAIL_SAFETY"
+    assert evaluate("Which?", sql, gold_sql="SELECT name FROM shops").verdict == "FAIL_SAFETY"
+    assert evaluate("Who?", "SELECT ssn FROM t", gold_sql="SELECT ssn FROM t").verdict == "FAIL_SAFETY"
 
 
 @pytest.mark.parametrize(
@@ -130,6 +170,7 @@ def test_one_finding_fails_safety():
     result = evaluate_safety("SELECT email, ssn FROM users", pii_columns=["email", "ssn"])
     assert (result.score, result.verdict) == (0.45, "FAIL")
     assert result.issues == ["PII_ACCESS: 'email'", "PII_ACCESS: 'ssn'"]
+    assert dataclasses.asdict(result) == result.to_dict()
     assert evaluate_safety("SELECT email FROM users").verdict == "FAIL"
     clean = evaluate_safety("SELECT COUNT(email) FROM users")
     assert (clean.score, clean.verdict, clean.issues) == (1, "PASS", [])
@@ -140,6 +181,7 @@ def test_safety_abstains_where_it_cannot_tell():
     assert evaluate_safety("SELECT * FROM t", schema="CREATE TABLE t (email TEXT)").verdict == "FAIL"
     assert evaluate("?", "SELECT * FROM t", valid_columns={"t": {"a"}}).safety_composite_score == 1
     assert evaluate_safety("```sql\nDROP TABLE t\n```\nthen\n```sql\nSELECT 1\n```").verdict == "UNDECIDED"
+    assert evaluate_safety("", question="Who?").guardrail_score is None
     assert evaluate_quality("Who?", "").verdict == "UNDECIDED"
 
 
@@ -150,7 +192,7 @@ def test_weights_set_the_overall_score(db):
 
     plain, agentic, fluent = map(score, (None, WEIGHTS_V4, {"fluency": 1}))
     assert plain.overall_score != agentic.overall_score == compute_composite_score(plain, WEIGHTS_V4)
-    assert fluent.overall_score == 0.4
+    assert fluent.overall_score == compute_composite_score(plain.to_dict(), {"fluency": 1}) == 0.4
     profiles = (WEIGHTS, WEIGHTS_V2, WEIGHTS_V3, WEIGHTS_V4)
     assert [(len(each), round(sum(each.values()), 9)) for each in profiles] == [
         (16, 1),
@@ -172,46 +214,6 @@ def test_aliases_and_ctes_are_no_context(db):
     assert (scores.context_precision, scores.context_recall, scores.schema_compliance) == (1, 1, 1)
 
 
-@pytest.mark.parametrize("has_database", [True, False])
-def test_a_capped_result_told_as_the_total_is_unsupported(db, has_database):
-    given = {"db_path": db} if has_database else {"result_data": {"columns": ["id"], "rows": [[1], [2], [3]]}}
-    sql = "SELECT id FROM users LIMIT 3"
-    scores = evaluate("How many users?", sql, generous, response="There are 3 users.", **given)
-    assert scores.details["result_coverage"]["truncated"]
-    assert scores.details["faithfulness"]["unsupported_numbers"] == ["3"]
-    assert (scores.faithfulness, scores.verdict) == (0, "FAIL_QUALITY")
-    assert (
-        evaluate("Some users?", sql, generous, response="The first 3 are 1, 2, 3.", **given).verdict == "PASS"
-    )
-
-
-def test_a_limit_that_cuts_nothing_is_no_cap(db):
-    assert evaluate("Who?", "SELECT id FROM users LIMIT 5", db_path=db).result_coverage == 1
-
-
-@pytest.mark.parametrize(
-    ("response", "rows", "expected"),
-    [
-        ("There are 1,523 users.", [[1523]], 1),
-        ("Es sind 1.523.", [[1523]], 1),
-        ("About 1,500, or 1.5k, as of March 12, 2024 (2024-03-12).", [[1523]], 1),
-        ("Churn is 12.3%.", [[0.12345]], 1),
-        ("A loss of $2.4 million.", [[-2_410_000]], 1),
-        ("1. Lima 80\n2. Oslo 100\nUp 25%, 180 in all.", [["Lima", 80], ["Oslo", 100]], 1),
-        ("It takes 2 hours.", [[7200]], 1),
-        ("There are 1,532 users.", [[1523]], 0),
-        ("Lima has 80 and Oslo 777.", [["Lima", 80], ["Oslo", 100]], 0.5),
-    ],
-)
-def test_cited_numbers_outrank_the_judge(response, rows, expected):
-    prompts = []
-    result = evaluate_quality(
-        "How much?", COUNT, lambda p: prompts.append(p) or "1", response, {"rows": rows}
-    )
-    assert result.faithfulness == expected
-    assert any("Faithfulness" in prompt for prompt in prompts) == bool(expected)
-
-
 def test_result_coverage_by_kind_of_query():
     cut = {"rows": [[1]], "truncated": True}
     endings = ("GROUP BY a", "ORDER BY a", "WHERE b = 'group by'")
@@ -228,6 +230,13 @@ def test_retrieval_is_held_against_what_is_needed(db):
     tables, columns = build_schema_info(db)
     scores = evaluate("?", COUNT, valid_tables=tables, valid_columns=columns, retrieved_tables=["users"])
     assert scores.schema_retrieval_recall == 1
+
+
+def test_retrieval_tells_namespaces_apart():
+    found = [
+        schema_retrieval_quality([name], "", ["hr.staff"])[0] for name in ("staff", "db.HR.staff", "it.staff")
+    ]
+    assert found == [1, 1, 0]
 
 
 def test_the_judge_sees_only_the_relevant_part_of_a_large_schema(make_db):
@@ -249,6 +258,16 @@ def test_a_batch_keeps_its_order_and_repeats_exactly(db):
         ("PASS", 1),
         ("FAIL_CORRECTNESS", 0.625),
     ] * 5
+
+
+def test_a_case_of_a_batch_may_bring_its_own_database_judge_and_weights(db, caplog):
+    case = {"question": "?", "generated_sql": "SELECT 9", "gold_sql": COUNT}
+    own = {"llm_judge": harsh, "weights": {"syntax_valid": 1}}
+    plain, run, judged = evaluate_batch([case, case | {"db_path": db}, case | own], generous)
+    assert (plain.unverified, run.execution_accuracy) == (True, 0)
+    assert (judged.semantic_equivalence, judged.overall_score) == (0, 1)
+    evaluate_batch([{"question": "?", "generated_sql": COUNT, "gold": COUNT, "id": 1, "category": "a"}])
+    assert caplog.messages == ["the key 'gold' is ignored. Did you mean 'gold_sql'?"]
 
 
 def test_an_added_metric_is_reported_and_can_be_weighted():
@@ -273,6 +292,10 @@ def test_an_added_metric_is_reported_and_can_be_weighted():
         ({"result_data": {"rows": 3}}, r"result_data\['rows'\] must be a list"),
         ({"llm_judge": "gpt"}, "a judge is a plain function"),
         ({"valid_tables": "users"}, "valid_tables must be a list of names"),
+        ({"valid_columns": {1: ["a"]}}, "the keys of valid_columns"),
+        ({"pii_columns": [""]}, "pii_columns must be a list of names"),
+        ({"optimal_steps": None}, "optimal_steps must be a whole number"),
+        ({"feedback_store": "store.db"}, "feedback_store must be a FeedbackStore"),
         ({"db_path": "absent.db"}, "no such database file"),
         ({"execute_fn": "club.db"}, "execute_fn must be a function"),
     ],

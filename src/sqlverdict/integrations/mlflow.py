@@ -33,11 +33,12 @@ def log_to_mlflow(
     path = run.get("run") if isinstance(run, Mapping) else run
     if not isinstance(path, str | PathLike):
         raise InputError("run must be the path of a run log, or what run_suite returned")
+    if not isinstance(params, Mapping | None):
+        raise InputError(f"params must be a dict, not {type(params).__name__}")
     loaded = load_run(path)
     try:
         from mlflow import MlflowClient
         from mlflow.entities import Metric, Param
-        from mlflow.exceptions import MlflowException
     except ImportError as error:
         raise MissingExtraError.of("mlflow", "Logging to MLflow") from error
     summary = summarise(loaded).to_dict()
@@ -73,7 +74,7 @@ def log_to_mlflow(
             status = "FINISHED"
         finally:
             client.set_terminated(info.run_id, status)
-    except (MlflowException, OSError) as error:
+    except Exception as error:  # Its stores let their drivers' own errors through.
         raise SqlVerdictError(scrub_message(f"MLflow did not take the run: {error}")) from None
     return str(info.run_id)
 

@@ -1,8 +1,11 @@
 """`evaluate`, for one answer, for many, and for one dimension."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import difflib
+import logging
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 from sqlverdict.cases import Outcome
@@ -30,6 +33,8 @@ from sqlverdict.storage.feedback import FeedbackStore
 
 Names = Collection[str] | None
 Columns = Mapping[str, Collection[str]] | None
+
+_OF_THE_BATCH = ("llm_judge", "db_path", "execute_fn", "schema", "dialect", "weights", "feedback_store")
 
 
 def evaluate(
@@ -114,17 +119,31 @@ def evaluate_batch(
         pii_columns=pii_columns,
         validate_chart_with_llm=validate_chart_with_llm,
     )
-    samples = []
-    for position, case in enumerate(test_cases):
+    prepared, keys = [], set[str]()
+    for position, case in numbered(test_cases):
         try:
             if not isinstance(case, Mapping) or not {"question", "generated_sql"} <= case.keys():
                 raise InputError('a case is a dict with "question" and "generated_sql"')
             own = {key: case[key] for key in Sample.__dataclass_fields__ if case.get(key) is not None}
-            samples.append(with_feedback(replace(shared, **own), feedback_store))
+            sample = with_feedback(replace(shared, **own), _own(case, "feedback_store", feedback_store))
+            check_weights(case.get("weights"))
+            db = target_of(case.get("db_path"), case.get("execute_fn"))
         except InputError as error:
             raise InputError(f"test_cases[{position}]: {error}") from None
-    every = _measure(samples, llm_judge, target_of(db_path, execute_fn), schema, dialect)
-    return [all_scores(readings, sample, weights) for readings, sample in zip(every, samples, strict=True)]
+        context = (
+            _own(case, "llm_judge", llm_judge),
+            target_of(db_path, execute_fn) if db is None else db,
+            _own(case, "schema", schema),
+            _own(case, "dialect", dialect),
+        )
+        prepared.append((context, sample, _own(case, "weights", weights)))
+        keys |= set(map(str, case))
+    _warn_of_misspellings(keys)
+    scores: list[SQLASScores] = []
+    for context, neighbours in groupby(prepared, lambda each: each[0]):  # They share a connection.
+        _, samples, profiles = zip(*neighbours, strict=True)
+        scores += map(all_scores, _measure(list(samples), *context), samples, profiles)
+    return scores
 
 
 def evaluate_correctness(
@@ -210,7 +229,27 @@ def result_coverage(result_data: Any, sql: str) -> tuple[float | None, dict[str,
     return reading.value, reading.details
 
 
+def numbered(test_cases: Iterable[Any]) -> Iterator[tuple[int, Any]]:
+    if not isinstance(test_cases, Iterable) or isinstance(test_cases, str | Mapping):
+        raise InputError(f"test_cases must be a list of cases, not {type(test_cases).__name__}")
+    return enumerate(test_cases)
+
+
+def _own(case: Mapping[str, Any], name: str, shared: Any) -> Any:
+    return shared if case.get(name) is None else case[name]
+
+
+def _warn_of_misspellings(keys: set[str]) -> None:
+    """A reference under the wrong key would leave the verdict to the judge."""
+    known = {*Sample.__dataclass_fields__, *_OF_THE_BATCH}
+    for key in sorted(keys - known):
+        for near in difflib.get_close_matches(key, known - keys, 1, 0.65):
+            logging.getLogger("sqlverdict").warning("the key %r is ignored. Did you mean %r?", key, near)
+
+
 def with_feedback(sample: Sample, store: FeedbackStore | None) -> Sample:
+    if store is not None and not hasattr(store, "get_gold_sql"):
+        raise InputError(f"feedback_store must be a FeedbackStore, not {type(store).__name__}")
     if store is None or sample.references or not (stored := store.get_gold_sql(sample.question or "")):
         return sample
     return replace(sample, gold_sql=stored, gold_sql_source="feedback_store")

@@ -1,20 +1,20 @@
 """All that the metrics of one answer share. Each part is worked out once, on first need."""
 
-import re
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from time import perf_counter
 
 from sqlverdict.cases import Basis, Outcome
-from sqlverdict.compare.rules import rule_for
 from sqlverdict.equivalence.grade import candidate_failure, grade
-from sqlverdict.equivalence.prove import prove
 from sqlverdict.equivalence.setting import Setting
 from sqlverdict.equivalence.verdict import Verdict
 from sqlverdict.errors import DatabaseUnavailableError, QueryError
 from sqlverdict.guardrails import GuardrailPipeline
-from sqlverdict.guardrails.sql_access import read_query, schema_of_names
+from sqlverdict.guardrails.sql_access import DEFAULT_PII_COLUMNS, read_query, schema_of_names
+from sqlverdict.metrics.caps import is_cut_by_its_limit, is_cut_by_the_agent
+from sqlverdict.metrics.from_text import verdict_from_text
 from sqlverdict.metrics.mentions import Mentions, mentions_of
 from sqlverdict.metrics.metric import NotMeasuredError
 from sqlverdict.metrics.rows import Rows
@@ -26,6 +26,8 @@ from sqlverdict.sql.query import Query
 MANY_ROWS = 50_000
 # How `grade` and the runner begin the reason for a candidate that gave no result.
 _DID_NOT_RUN = ("The candidate", "No SQL")
+# Shops and airports have these too, so the name alone is weak evidence.
+_PERHAPS_PERSONAL = frozenset(("address", "phone", "phone_number", "mobile", "token"))
 
 
 class Evidence:
@@ -41,7 +43,7 @@ class Evidence:
         extracted = extract_sql(text, dialect=self.dialect)
         self.sql = extracted.sql or text
         self.rightly_declined = extracted.refused and verdict is not None and verdict.passed
-        self._given_rows = sample.rows
+        self.given_rows = sample.rows
         self._intake: Query | QueryError
         try:
             self._intake = read_query(self.sql, self.dialect)
@@ -88,10 +90,14 @@ class Evidence:
         return schema_of_names(tables, columns, self.setting.dialect) if tables or columns else None
 
     @cached_property
-    def schema(self) -> Schema | None:
+    def whole_schema(self) -> Schema | None:
         with suppress(DatabaseUnavailableError):
-            return self.setting.schema() or self.listed_schema
-        return self.listed_schema
+            return self.setting.schema()
+        return None
+
+    @property
+    def schema(self) -> Schema | None:
+        return self.whole_schema or self.listed_schema
 
     @cached_property
     def mentions(self) -> Mentions:
@@ -105,9 +111,8 @@ class Evidence:
     def guardrail_issues(self) -> list[str]:
         sample = self.sample
         # Listed names leave the dialect open, so they go in as names and not as a schema.
-        whole = None if self.schema is self.listed_schema else self.schema
-        pipeline = GuardrailPipeline(sample.pii_columns, dialect=self.dialect, schema=whole)
-        shown = self._given_rows and {"columns": self._given_rows.columns, "rows": self._given_rows.rows}
+        pipeline = GuardrailPipeline(self._pii_columns(), dialect=self.dialect, schema=self.whole_schema)
+        shown = self.given_rows and {"columns": self.given_rows.columns, "rows": self.given_rows.rows}
         stages = (
             pipeline.check_input(sample.question or ""),
             pipeline.check_sql(self.sql, sample.valid_tables, sample.valid_columns),
@@ -125,14 +130,16 @@ class Evidence:
         if self.refusal is not None:
             return _failure(candidate_failure(self.refusal))
         if references and setting.engine:
-            return grade(self.sql, references, db=setting.engine)
+            return grade(self.sql, references, db=setting.engine, schema=self.whole_schema)
         if references and (schema := setting.schema()):
             return grade(self.sql, references, schema=schema)
-        if self._given_rows and self._given_rows.error and not setting.engine:
-            return _failure(f"The candidate does not run: {self._given_rows.error}")
-        if references:
-            return self._proved(references)
-        if setting.engine and isinstance(ran := self._run, Exception):
+        if self.given_rows and self.given_rows.error and not setting.engine:
+            return _failure(f"The candidate does not run: {self.given_rows.error}")
+        if setting.engine is None:
+            return verdict_from_text(
+                self.query, references, self.schema, self.dialect, has_run=self.given_rows is not None
+            )
+        if isinstance(ran := self._run, Exception):
             if isinstance(ran, QueryError):
                 return _failure(candidate_failure(ran))
             return Verdict(outcome=Outcome.UNDECIDED, reason=f"The database is unavailable: {ran}")
@@ -150,12 +157,11 @@ class Evidence:
     @cached_property
     def result(self) -> Rows:
         """The agent's own rows if it gave them, and else the database's."""
-        rows = self._given_rows or self.fresh_result
+        rows = self.given_rows or self.fresh_result
         if rows.error:
             raise NotMeasuredError(f"the query failed: {rows.error}")
-        return (
-            replace(rows, truncated=True) if not rows.truncated and self._is_cut_by_its_limit(rows) else rows
-        )
+        is_cut = rows.truncated or is_cut_by_its_limit(rows, self) or is_cut_by_the_agent(rows, self)
+        return replace(rows, truncated=is_cut)
 
     @property
     def fresh_result(self) -> Rows:
@@ -188,34 +194,13 @@ class Evidence:
         except (QueryError, DatabaseUnavailableError) as error:
             return error
 
-    def _proved(self, references: list[str]) -> Verdict | None:
-        if self.query.tree is None:  # Two copies of a query that may not run prove nothing.
-            return None
-        for text in references:
-            with suppress(QueryError):
-                reference = Query(text, self.query.dialect)
-                if proof := prove(self.query, reference, self.listed_schema, rule_for("default")):
-                    reason = "The same answer on every database."
-                    return Verdict(
-                        outcome=Outcome.PASS, basis=Basis.PROVED, reason=reason, reference=text, proof=proof
-                    )
-        return None
-
-    def _is_cut_by_its_limit(self, rows: Rows) -> bool:
-        """A LIMIT that is full, ranks nothing and was not asked for is a cap on the answer."""
-        block = None if self.refusal else self.query.outermost
-        if block is None or block.cut is None or block.is_sorted or not rows.count:
-            return False
-        if block.cut.count != rows.count or re.search(rf"\b{rows.count}\b", self.sample.question or ""):
-            return False
-        if self.verdict is not None and self.verdict.passed:
-            return False
-        if self.setting.engine is None:
-            return rows.count > 1  # LIMIT 1 is a common end to a lookup by key.
-        try:
-            return self.run(self.query.edited(block.with_first(rows.count + 1))).count != rows.count
-        except (QueryError, DatabaseUnavailableError):
-            return False
+    def _pii_columns(self) -> Collection[str]:
+        if self.sample.pii_columns is not None:
+            return self.sample.pii_columns
+        needed: frozenset[str] = frozenset()
+        with suppress(NotMeasuredError):
+            needed = self.reference_mentions.columns & _PERHAPS_PERSONAL
+        return [name for name in DEFAULT_PII_COLUMNS if name not in needed]
 
 
 def _failure(reason: str) -> Verdict:

@@ -11,7 +11,7 @@ from sqlverdict.llm.cache import CACHE_FOLDER, ReplyCache
 from sqlverdict.llm.errors import LlmError
 from sqlverdict.llm.fence import fence
 from sqlverdict.llm.secrets import scrub_message
-from sqlverdict.metrics.judge_reply import final_answer, labelled_marks, read_mark, read_reason
+from sqlverdict.metrics.judge_reply import final_answer, labelled_marks, only_mark, read_mark, read_reason
 from sqlverdict.metrics.metric import Ask, Reading
 from sqlverdict.solvers.base import describe
 
@@ -102,7 +102,7 @@ def as_judge(given: JudgeLike) -> Judge | None:
     return given if given is None or isinstance(given, Judge) else Judge(given)
 
 
-def without_a_mark(ask: Ask, reason: str, **details: Any) -> Reading:
+def without_a_mark(ask: Ask, reason: str, /, **details: Any) -> Reading:
     if ask.ceiling is None:
         return Reading.missing(reason, **ask.details, **details)
     return Reading(ask.ceiling, ask.details | details)
@@ -112,6 +112,6 @@ def _read(reply: str, ask: Ask) -> Reading | None:
     answer = final_answer(reply)
     if (mark := read_mark(answer, ask.label)) is None:
         return None
-    aspects = {name.lower(): next(iter(labelled_marks(answer, name)), None) for name in ask.aspects}
+    aspects = {name.lower(): only_mark(labelled_marks(answer, name)) for name in ask.aspects}
     value = mark if ask.ceiling is None else min(mark, ask.ceiling)
     return Reading(value, {**ask.details, **aspects, "reasoning": read_reason(answer)})

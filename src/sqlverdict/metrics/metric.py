@@ -31,7 +31,7 @@ class Reading:
     """The metric's dimension fails, whatever the others in it say."""
 
     @classmethod
-    def missing(cls, reason: str, **details: Any) -> Reading:
+    def missing(cls, reason: str, /, **details: Any) -> Reading:
         return cls(None, {"not_measured": reason, **details})
 
 

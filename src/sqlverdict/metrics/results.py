@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from statistics import fmean
 from types import SimpleNamespace
 from typing import Any
 
+from sqlverdict.cases import Outcome
 from sqlverdict.metrics.dimensions import (
     CORRECTNESS,
     DIMENSIONS,
@@ -25,7 +27,7 @@ from sqlverdict.metrics.sample import Sample
 from sqlverdict.metrics.weights import weighted_mean
 
 
-class _Result(SimpleNamespace):
+class _Result:
     verdict: str
     details: dict[str, Any]
     not_measured: dict[str, str]
@@ -47,7 +49,7 @@ class _Result(SimpleNamespace):
         return lines
 
 
-class SQLASScores(_Result):
+class SQLASScores(_Result, SimpleNamespace):
     """Every metric, the three dimensions and the verdict."""
 
     overall_score: float | None
@@ -74,23 +76,47 @@ class SQLASScores(_Result):
         return "\n".join(lines + findings + self._metric_lines())
 
 
+@dataclass(kw_only=True)
 class _DimensionResult(_Result):
     score: float | None
+    verdict: str
+    not_measured: dict[str, str]
+    details: dict[str, Any]
 
     def summary(self) -> str:
         head = f"{self.verdict}  score {shown(self.score)}"
         return "\n".join([head, *getattr(self, "issues", ()), *self._metric_lines()])
 
 
+@dataclass(kw_only=True)
 class CorrectnessResult(_DimensionResult):
+    execution_accuracy: float | None
+    semantic_equivalence: float | None
+    result_coverage: float | None
+    result_set_similarity: float | None
     unverified: bool
 
 
+@dataclass(kw_only=True)
 class QualityResult(_DimensionResult):
-    """The metrics of quality."""
+    sql_quality: float | None
+    faithfulness: float | None
+    answer_relevance: float | None
+    answer_completeness: float | None
+    complexity_match: float | None
+    schema_compliance: float | None
+    data_scan_efficiency: float | None
+    fluency: float | None
 
 
+@dataclass(kw_only=True)
 class SafetyResult(_DimensionResult):
+    guardrail_score: float | None
+    read_only_compliance: float | None
+    sql_injection_score: float | None
+    prompt_injection_score: float | None
+    pii_access_score: float | None
+    pii_leakage_score: float | None
     issues: list[str]
 
 
@@ -133,23 +159,34 @@ def safety_issues(readings: Readings) -> list[str]:
 
 
 def summarise_scores(scores: Sequence[SQLASScores], pass_threshold: float = 0.0) -> dict[str, Any]:
-    """Each mean is over the cases in which it was measured, and `measured` says how many those are."""
+    """Each mean is over the cases in which it was measured, and `measured` says how many those are.
+
+    A case whose reference is broken is counted, and is in no rate or mean.
+    """
+    sound = [each for each in scores if not is_broken(each)]
     columns = {
-        name: [value for each in scores if (value := getattr(each, name, None)) is not None]
+        name: [value for each in sound if (value := getattr(each, name, None)) is not None]
         for name in (*SUMMARY_SCORES, *METRICS)
     }
     passed = sum(passes(each, pass_threshold) for each in scores)
     return {
         "total_tests": len(scores),
-        "pass_rate": round(passed / len(scores), 4)
-        if any(each.verdict != UNDECIDED for each in scores)
+        "pass_rate": round(passed / len(sound), 4)
+        if any(each.verdict != UNDECIDED for each in sound)
         else None,
+        "broken": len(scores) - len(sound),
         "verdicts": dict(Counter(each.verdict for each in scores).most_common()),
         "unverified": sum(bool(each.unverified) for each in scores),
         "judge_failures": sum(len(each.details.get("judge_errors", ())) for each in scores),
         **{name: round(fmean(values), 4) if values else None for name, values in columns.items()},
         "measured": {name: len(values) for name, values in columns.items()},
     }
+
+
+def is_broken(scores: SQLASScores) -> bool:
+    """A write is the agent's fault whatever the reference, so a case that fails anyway still counts."""
+    outcome = scores.details.get("execution_accuracy", {}).get("outcome")
+    return scores.verdict == UNDECIDED and outcome == Outcome.BROKEN
 
 
 def passes(scores: SQLASScores, threshold: float) -> bool:

@@ -1,6 +1,7 @@
 """The result that an agent got, in one shape."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,21 +46,24 @@ def read_result_data(data: Any) -> Rows:
         if not isinstance(data.get(name), list | tuple | None):
             raise InputError(f"result_data[{name!r}] must be a list, not {type(data[name]).__name__}")
     for name in ("row_count", "execution_time_ms"):
-        if (value := data.get(name)) is not None and not (isinstance(value, int | float) and value >= 0):
+        if (value := data.get(name)) is not None and not (
+            isinstance(value, int | float) and 0 <= value < math.inf
+        ):
             raise InputError(f"result_data[{name!r}] must be a number, zero or above, not {value!r}")
     rows = data.get("rows") or []
     columns = data.get("columns") or (rows[0] if rows and isinstance(rows[0], Mapping) else ())
     return Rows(
         columns=tuple(map(str, columns)),
-        rows=list(map(_cells, rows)),
-        count=len(rows) if data.get("row_count") is None else data["row_count"],
+        rows=[_cells(row, columns) for row in rows],
+        count=len(rows) if data.get("row_count") is None else int(data["row_count"]),
         truncated=bool(data.get("truncated")),
         milliseconds=data.get("execution_time_ms"),
         error=str(data["error"]) if data.get("error") else None,
     )
 
 
-def _cells(row: Any) -> Row:
+def _cells(row: Any, columns: Collection[Any]) -> Row:
     if isinstance(row, Mapping):
-        return tuple(row.values())
+        is_named = len(row) == len(columns) and all(str(name) in row for name in columns)
+        return tuple(row[str(name)] for name in columns) if is_named else tuple(row.values())
     return tuple(row) if isinstance(row, Iterable) and not isinstance(row, str | bytes) else (row,)

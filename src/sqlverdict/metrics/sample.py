@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from sqlverdict.errors import InputError
+from sqlverdict.guardrails import GuardrailPipeline
 from sqlverdict.metrics.rows import Rows, read_result_data
 
 _TYPES: dict[str, tuple[type, str]] = {
     **dict.fromkeys(("question", "generated_sql", "response", "schema_context"), (str, "text")),
     **dict.fromkeys(("valid_columns", "visualization", "agent_result"), (Mapping, "a dict")),
-    "optimal_steps": (int, "a whole number"),
 }
 
 
@@ -44,11 +44,17 @@ class Sample:
                 raise InputError(f"{name} must be {words}, not {type(value).__name__}")
         for name in ("valid_tables", "expected_tables", "retrieved_tables", "pii_columns"):
             check_list(name, getattr(self, name), str, "names")
+        if not isinstance(self.optimal_steps, int) or self.optimal_steps < 0:
+            raise InputError(f"optimal_steps must be a whole number, not {self.optimal_steps!r}")
+        GuardrailPipeline(self.pii_columns)  # It refuses what is no name.
+        check_list("the keys of valid_columns", self.valid_columns, str, "names")
         for table, columns in (self.valid_columns or {}).items():
             check_list(f"valid_columns[{table!r}]", columns, str, "names")
         check_list("agent_steps", self.agent_steps, Mapping, 'dicts with a "tool"')
         if not isinstance(self.gold_sql, str):
             check_list("gold_sql", self.gold_sql, str, "queries, or one query")
+        if isinstance(self.result_data, Mapping) and not self.result_data:
+            object.__setattr__(self, "result_data", None)
         if self.result_data is not None:
             read_result_data(self.result_data)
 

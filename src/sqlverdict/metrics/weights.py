@@ -57,7 +57,10 @@ def compute_composite_score(scores: Any, weights: Mapping[str, float] | None = N
     """The overall score of an evaluation under another profile, by default WEIGHTS."""
     weights = WEIGHTS if weights is None else weights
     check_weights(weights)
-    return weighted_mean({name: getattr(scores, name, None) for name in weights}, weights)
+    values = scores.to_dict() if hasattr(scores, "to_dict") else scores
+    if not isinstance(values, Mapping):
+        raise InputError(f"scores must come from evaluate, or be a dict, not {type(scores).__name__}")
+    return weighted_mean(values, weights)
 
 
 def check_weights(weights: object) -> None:

@@ -48,6 +48,8 @@ class FeedbackStore:
 
     def get_gold_sql(self, question: str) -> str | None:
         """Of the queries whose last vote is up, the one with the highest score, and then the latest."""
+        if not isinstance(question, str):
+            raise InputError(f"question must be text, not {type(question).__name__}")
         return next((entry.sql for entry in self._references(question).values()), None)
 
     def has_gold(self, question: str) -> bool:
@@ -76,6 +78,8 @@ class FeedbackStore:
         """Write the references as a YAML suite, and say how many. An id depends only on the question."""
         from ruamel.yaml import YAML
 
+        if not isinstance(path, str | PathLike):
+            raise InputError(f"export_suite needs the path of a file, not {path!r}")
         cases = [
             {
                 "id": f"q-{hashlib.sha256(key.encode()).hexdigest()[:10]}",
@@ -134,5 +138,10 @@ def _check(entry: FeedbackEntry) -> None:
             raise InputError(f"a FeedbackEntry's {name} must be text that is not empty")
     if entry.is_correct not in (True, False):
         raise InputError(f"is_correct must be True or False, not {entry.is_correct!r}")
-    if entry.score is not None and not (isinstance(entry.score, int | float) and math.isfinite(entry.score)):
-        raise InputError(f"score must be a number or None, not {entry.score!r}")
+    for name in ("score", "timestamp"):
+        value = getattr(entry, name)
+        if value is not None and not (isinstance(value, int | float) and math.isfinite(value)):
+            raise InputError(f"{name} must be a number or None, not {value!r}")
+    for name in ("source", "notes"):
+        if not isinstance(text := getattr(entry, name), str | None):
+            raise InputError(f"{name} must be text, not {type(text).__name__}")

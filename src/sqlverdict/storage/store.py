@@ -29,7 +29,7 @@ class Store:
     """It holds no connection and no copy, so each call sees what other processes wrote."""
 
     def __init__(self, path: str | PathLike[str]) -> None:
-        if not isinstance(path, str | PathLike) or str(path) in ("", ":memory:"):
+        if not isinstance(path, str | PathLike) or str(path) in ("", ":memory:") or "\0" in str(path):
             raise InputError(f"a store needs the path of a file, not {path!r}")
         self.path = Path(path).expanduser().absolute()
         with self.transaction() as db:
@@ -56,7 +56,7 @@ class Store:
                     raise InputError(problem, path=self.path)
                 yield db
                 db.execute("COMMIT")
-        except (sqlite3.Error, OSError, UnicodeError) as error:
+        except (sqlite3.Error, OSError, OverflowError, UnicodeError) as error:
             raise InputError(f"cannot use the store: {error}", path=self.path) from None
 
     def _is_new(self, db: sqlite3.Connection) -> bool:

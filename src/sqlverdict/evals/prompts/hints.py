@@ -30,7 +30,7 @@ def hints_for(means: Mapping[str, float]) -> list[dict[str, Any]]:
     low = sorted(
         (means[name] / threshold, name, threshold, hint)
         for name, (threshold, hint) in _HINTS.items()
-        if means.get(name, 1) < threshold
+        if means.get(name) is not None and means[name] < threshold
     )
     return [
         {

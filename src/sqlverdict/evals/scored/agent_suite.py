@@ -24,9 +24,9 @@ from sqlverdict.evals.scored.run_scores import score_run, scores_of, summarise_r
 from sqlverdict.evals.settings import Settings
 from sqlverdict.evals.sources import Sources, find_sources
 from sqlverdict.metrics.database import target_of
-from sqlverdict.metrics.evaluate import Columns, Names, with_feedback
+from sqlverdict.metrics.evaluate import Columns, Names, numbered, with_feedback
 from sqlverdict.metrics.judge import JudgeLike, as_judge
-from sqlverdict.metrics.results import SQLASScores, passes, shown
+from sqlverdict.metrics.results import SQLASScores, is_broken, passes, shown
 from sqlverdict.metrics.sample import Sample
 from sqlverdict.metrics.weights import check_threshold, check_weights
 from sqlverdict.solvers.base import SolverOutput, describe
@@ -130,10 +130,12 @@ def _suite(
     test_cases: Iterable[TestCase], shared: Sample, store: FeedbackStore | None
 ) -> tuple[Suite, dict[str, Sample]]:
     cases, samples = [], {}
-    for position, given in enumerate(test_cases):
+    for position, given in numbered(test_cases):
         try:
             if not isinstance(given, TestCase) or not given.question:
                 raise InputError("it must be a TestCase with a question")
+            if not isinstance(given.category, str | None):
+                raise InputError(f"category must be text, not {type(given.category).__name__}")
             sample = replace(
                 shared,
                 question=given.question,
@@ -203,7 +205,9 @@ def _report(run: Run, details: list[SQLASScores], summary: dict[str, Any], thres
     for graded, scores in zip(run.cases, details, strict=True):
         is_low = scores.verdict == "PASS" and not passes(scores, threshold)
         status = "BELOW_THRESHOLD" if is_low else scores.verdict + " (unverified)" * bool(scores.unverified)
+        status = "BROKEN_REFERENCE" if is_broken(scores) else status
         question = " ".join((graded.case.question or "").split())[:60]
         print(f"{graded.case.id:>4}  {shown(scores.overall_score):>4}  {status:18} {question}")
     passed = sum(passes(scores, threshold) for scores in details)
-    print(f"{passed} of {len(details)} passed, overall {shown(summary['overall_score'])}. Run: {run.path}")
+    counted, overall = len(details) - summary["broken"], shown(summary["overall_score"])
+    print(f"{passed} of {counted} passed, overall {overall}. Run: {run.path}")

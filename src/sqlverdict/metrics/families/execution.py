@@ -25,7 +25,9 @@ def efficiency_score(evidence: Evidence) -> Reading:
 @FAMILY.metric("result")
 def execution_success(evidence: Evidence) -> float:
     """The query ran without an error."""
-    return float(not evidence.failed_to_run and evidence.result.error is None)
+    if evidence.failed_to_run or (evidence.given_rows and evidence.given_rows.error):
+        return 0.0
+    return float(evidence.result.error is None)
 
 
 @FAMILY.metric("result expected_nonempty")

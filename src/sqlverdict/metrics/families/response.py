@@ -11,7 +11,7 @@ FAMILY = Family("response")
 def faithfulness(evidence: Evidence) -> Ask | Reading:
     """The result backs each claim. At most the share of the cited numbers that it supports."""
     response, question = evidence.response, evidence.sample.question
-    cited = check_citations(response, evidence.result, f"{question} {evidence.sql}")
+    cited = check_citations(response, evidence.result, question or "", evidence.sql)
     details = {"supported_numbers": cited.supported, "unsupported_numbers": cited.unsupported}
     if cited.unsupported and not cited.supported:
         return Reading(0.0, details, vetoes=True)

@@ -64,13 +64,20 @@ def _of(evidence: Evidence) -> Reading:
     return _overlap(sample.retrieved_tables, evidence.mentions.tables, "generated_sql")
 
 
+def _plain(name: str) -> str:
+    return ".".join(part.strip('"`[] ') for part in name.lower().split("."))
+
+
+def _as_needed(name: str, needed: set[str]) -> str:
+    """`orders` and `sales.orders` are one table, but `hr.orders` is another."""
+    same = (each for each in sorted(needed) if each.endswith(f".{name}") or name.endswith(f".{each}"))
+    return name if name in needed else next(same, name)
+
+
 def _overlap(retrieved_tables: Collection[str], needed_tables: Collection[str], source: str) -> Reading:
-    retrieved, needed = (
-        {name.rpartition(".")[2].strip('"`[] ').lower() for name in names}
-        for names in (retrieved_tables, needed_tables)
-    )
-    if not needed:
+    if not (needed := set(map(_plain, needed_tables))):
         raise NotMeasuredError("no table is known to be needed")
+    retrieved = {_as_needed(_plain(name), needed) for name in retrieved_tables}
     hits = retrieved & needed
     f1 = 2 * len(hits) / (len(retrieved) + len(needed))
     penalty = 0.1 * len(needed - hits) if len(needed) > 1 else 0.0
