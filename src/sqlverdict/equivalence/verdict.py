@@ -53,6 +53,11 @@ class Verdict:
             parts.append("\n".join(indented(title, lines)) if lines else "")
         return "\n\n".join(filter(None, parts))
 
+    def _repr_html_(self) -> str:
+        from sqlverdict.markup.notebook import notebook_html
+
+        return notebook_html("verdict", self.to_dict())
+
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON. Cells of types that JSON lacks become text."""
         return {

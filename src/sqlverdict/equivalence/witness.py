@@ -63,6 +63,11 @@ class Witness:
             )
         return "\n".join([*lines, "", f"Script ({self.dialect}):", self.script.rstrip()])
 
+    def _repr_html_(self) -> str:
+        from sqlverdict.markup.notebook import notebook_html
+
+        return notebook_html("witness", self.to_dict())
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "tables": [{"name": table.name, **_rows_to_dict(table)} for table in self.tables],

@@ -115,7 +115,7 @@ def _unmatched(left: list[str], right: list[str]) -> tuple[set[int], set[int]]:
 
 
 def _places(keys: dict[int, str], chosen: set[int]) -> set[int]:
-    """The places of the chosen keys, and all that lies between two neighbours, so that a phrase is one mark."""
+    """The places of the chosen keys and of the gaps between neighbours, so that a phrase is one mark."""
     places = list(keys)
     return {
         place

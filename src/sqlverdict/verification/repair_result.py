@@ -39,6 +39,11 @@ class RepairResult:
                 lines += [f"      {sign} {line}" for line in fragment.splitlines()]
         return "\n".join(lines)
 
+    def _repr_html_(self) -> str:
+        from sqlverdict.markup.notebook import notebook_html
+
+        return notebook_html("repair_result", self.to_dict())
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "original_sql": self.original_sql,

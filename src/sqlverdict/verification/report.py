@@ -73,6 +73,11 @@ class Report:
         lines.append(f"confidence={self.confidence:.2f}, review: {'YES' if self.suggested_review else 'no'}")
         return "\n".join(lines)
 
+    def _repr_html_(self) -> str:
+        from sqlverdict.markup.notebook import notebook_html
+
+        return notebook_html("verify_report", self.to_dict())
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "decision": str(self.decision),

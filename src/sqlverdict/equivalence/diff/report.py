@@ -115,6 +115,11 @@ class EquivalenceReport:
         ]
         return "\n\n".join(filter(None, parts))
 
+    def _repr_html_(self) -> str:
+        from sqlverdict.markup.notebook import notebook_html
+
+        return notebook_html("diff_report", self.to_dict())
+
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON."""
         return {

@@ -43,7 +43,7 @@ def pair_cases(a: Run, b: Run, attempts: int) -> tuple[list[Pair], dict[Exclusio
     """The pairs with that many decided attempts on each side, and all the others by what they lack."""
     paired: list[Pair] = []
     left_out: dict[Exclusion, list[Pair]] = {exclusion: [] for exclusion in Exclusion}
-    for pair in _matched(_by_id(a), _by_id(b)):
+    for pair in _matched(attempts_by_id(a), attempts_by_id(b)):
         decided = Pair(_decided(pair.a)[:attempts], _decided(pair.b)[:attempts])
         if not (pair.a and pair.b):
             left_out[Exclusion.ONLY_IN_A if pair.a else Exclusion.ONLY_IN_B].append(pair)
@@ -73,7 +73,7 @@ def _matched(a: dict[str, Attempts], b: dict[str, Attempts]) -> Iterator[Pair]:
     yield from (Pair(attempts, ()) for attempts in a.values())
 
 
-def _by_id(run: Run) -> dict[str, Attempts]:
+def attempts_by_id(run: Run) -> dict[str, Attempts]:
     groups: dict[str, list[GradedCase]] = defaultdict(list)
     for graded in run.cases:
         groups[graded.case.id].append(graded)

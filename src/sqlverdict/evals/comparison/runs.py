@@ -91,7 +91,7 @@ class Comparison:
     def failed_attempt(self, pair: Pair) -> GradedCase:
         """An attempt that did not pass, on the side where fewer did."""
         a, b = pair.passes(strict=self.strict)
-        return _worst(pair.a if a < b else pair.b)
+        return worst_attempt(pair.a if a < b else pair.b)
 
     def to_dict(self) -> dict[str, Any]:
         accuracy, strict_accuracy = self.rates(strict=False), self.rates(strict=True)
@@ -146,5 +146,5 @@ def compare_runs(a: Run, b: Run, *, strict: bool = False) -> Comparison:
     return Comparison(a=a, b=b, strict=strict, attempts=attempts, pairs=pairs, left_out=left_out)
 
 
-def _worst(attempts: Attempts) -> GradedCase:
+def worst_attempt(attempts: Attempts) -> GradedCase:
     return min(attempts, key=lambda graded: (graded.verdict.passed, graded.verdict.outcome == "pass"))

@@ -1,0 +1,1 @@
+"""Views over run logs: HTML, Markdown and CSV."""
