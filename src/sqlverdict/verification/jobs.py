@@ -61,9 +61,9 @@ class VerifyWork:
         from sqlverdict.verification.verifier import open_verifier
 
         try:
-            engine = None if job.target is None else self._engine(job.target)
-            schema = self._schema(job.db_id, self.dialect or (engine.dialect if engine else None))
-            with open_verifier(self.dialect, engine, self._load_policy(), None, schema) as verifier:
+            engine = None if job.target is None else self.engine(job.target)
+            schema = self.schema(job.db_id, self.dialect or (engine.dialect if engine else None))
+            with open_verifier(self.dialect, engine, self.policy(), None, schema) as verifier:
                 verifier.setting.schema()
                 enter_phase("checks", self.limits.timeout_seconds)
                 if self.repairs:
@@ -74,12 +74,12 @@ class VerifyWork:
             return InputError(str(error))
         return Verified(result, engine.warnings if engine else ())
 
-    def _engine(self, target: str) -> Engine:
+    def engine(self, target: str) -> Engine:
         from sqlverdict.engines import connect
 
         return self._engines.get(target, partial(connect, dialect=self.dialect, limits=self.limits))
 
-    def _schema(self, db_id: str | None, dialect: str | None) -> Schema | None:
+    def schema(self, db_id: str | None, dialect: str | None) -> Schema | None:
         from sqlverdict.schema import load_schemas
 
         if self.schema_path is None:
@@ -96,7 +96,7 @@ class VerifyWork:
             raise InputError(f"it holds {len(loaded)} schemas, and {problem}", path=self.schema_path)
         return loaded[db_id]
 
-    def _load_policy(self) -> Policy | None:
+    def policy(self) -> Policy | None:
         if self._policy is None and self.policy_path is not None:
             from sqlverdict.policy import Policy
 
@@ -112,10 +112,10 @@ def verify_all(
         for job, outcome in pool.map(jobs):
             if isinstance(outcome, InputError):
                 raise outcome
-            yield job, _lost(job, outcome, work) if isinstance(outcome, JobFailure) else outcome
+            yield job, lost(job, outcome, work) if isinstance(outcome, JobFailure) else outcome
 
 
-def _lost(job: VerifyJob, failure: JobFailure, work: VerifyWork) -> Verified:
+def lost(job: VerifyJob, failure: JobFailure, work: VerifyWork) -> Verified:
     subject = "The query" if failure.phase == "query" else "Checking the query"
     message = f"{subject} {failure.message}, so it is unchecked."
     flag = Flag("zero_row_execution", Severity.ERROR, message, {"cause": str(failure.cause)})

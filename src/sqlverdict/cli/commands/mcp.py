@@ -1,0 +1,65 @@
+"""`sqlverdict mcp`."""
+
+import warnings
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from sqlverdict.cli import verifying as shared
+from sqlverdict.cli.commands.audit import _key as audit_key
+from sqlverdict.cli.terminal import complain
+from sqlverdict.errors import InputError
+from sqlverdict.limits import DEFAULT_LIMITS, Limits
+
+
+def mcp(
+    db: Annotated[
+        str | None,
+        Option(
+            "--db",
+            "--duckdb",
+            metavar="TARGET",
+            envvar="SQLVERDICT_DB",
+            help="A database file or a URL. Without one there is no run_sql.",
+        ),
+    ] = None,
+    schema: shared.SchemaFile = None,
+    dialect: shared.Dialect = None,
+    policy: shared.PolicyFile = None,
+    audit_log: Annotated[Path | None, Option(metavar="FILE", help="Record every query here.")] = None,
+    actor: Annotated[
+        str | None, Option(metavar="NAME", help="Who the audit log says asked. Default: your login name.")
+    ] = None,
+    key_env: Annotated[
+        str | None, Option(metavar="NAME", help="The environment variable that holds the audit log's key.")
+    ] = None,
+    key_file: Annotated[
+        Path | None, Option(metavar="FILE", help="The file that holds the audit log's key.")
+    ] = None,
+    max_rows: Annotated[int, Option(metavar="N", help="The most rows that run_sql returns.")] = 100,
+    timeout: shared.Timeout = DEFAULT_LIMITS.timeout_seconds,
+    memory_mb: shared.MemoryMb = DEFAULT_LIMITS.memory_mb,
+) -> None:
+    """Serve verify_sql, fix_sql, diff_sql and run_sql to an agent, over standard input and output."""
+    from sqlverdict.audit import AuditLog
+    from sqlverdict.integrations.mcp import serve
+    from sqlverdict.integrations.tools import SqlTools
+
+    if audit_log is None and (actor, key_env, key_file) != (None, None, None):
+        raise InputError("--actor, --key-env and --key-file go with --audit-log")
+    with warnings.catch_warnings(record=True) as notes:
+        tools = SqlTools(
+            db,
+            schema=schema,
+            dialect=dialect,
+            policy=policy,
+            audit_log=audit_log and AuditLog(audit_log, key=audit_key(key_env, key_file)),
+            actor=actor,
+            max_rows=max_rows,
+            limits=Limits(timeout_seconds=timeout, memory_mb=memory_mb),
+        )
+    with tools:
+        for note in notes:
+            complain(f"note: {note.message}")
+        serve(tools)
