@@ -2,17 +2,21 @@
 
 python benchmarks/checks.py DATA [--show CHECK]
 
-DATA holds spider/ (dev.json, database/, predictions/) and bird/ (dev.json, dev_tables.json, predictions/
-and a CSV of execution results).
+DATA holds spider/ (dev.json, tables.json, database/, predictions/) and bird/ (dev.json, dev_tables.json,
+predictions/ and a CSV of execution results). sqlsure is run on the same answers, with the declared keys.
 """
 
 import argparse
 import csv
+import json
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
+
+from peers import run_peer
 
 from sqlverdict import Outcome, QueryError, Report, Severity, connect, grade, verify
 from sqlverdict.evals.database_folder import find_database
@@ -89,6 +93,20 @@ def print_totals(groups: dict[str, list[Labelled]]) -> None:
         print(row(name, answers, [each for each in answers if each.report.suggested_review]))
 
 
+def print_with_keys_alone(title: str, tables: Path, answers: list[Labelled]) -> None:
+    """Like for like: sqlsure reads neither the data nor the question."""
+    schemas = load_schemas(tables, "sqlite")
+    queries = [(each.db_id, each.report.sql) for each in answers]
+    stops = {
+        "verify": [verify(sql, dialect="sqlite", schema=schemas[id]).suggested_review for id, sql in queries],
+        "sqlsure": run_peer(
+            "sqlsure", {"tables": json.loads(tables.read_bytes()), "queries": queries}
+        ).answers,
+    }
+    for tool, stopped in stops.items():
+        print(row(f"{title}, SQL and keys alone: {tool}", answers, list(compress(answers, stopped))))
+
+
 def print_checks(title: str, answers: list[Labelled]) -> None:
     stopped, warned = defaultdict(list), defaultdict(list)
     for answer in answers:
@@ -121,6 +139,8 @@ def main() -> None:
             "BIRD, schema only": schema_only,
         }
     )
+    print_with_keys_alone("Spider", arguments.data / "spider" / "tables.json", clean)
+    print_with_keys_alone("BIRD", arguments.data / "bird" / "dev_tables.json", schema_only)
     print_checks("check, on Spider", clean)
     print_checks("check, on BIRD", schema_only)
     for answer in clean + schema_only:

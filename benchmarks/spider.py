@@ -1,4 +1,4 @@
-"""Grade Spider's predictions, and time it against a bare sqlite3 loop and against evaldata.
+"""Grade Spider's predictions, and time it against a bare sqlite3 loop and against evaldata and sqlas.
 
     python benchmarks/spider.py SPIDER_FOLDER
 
@@ -14,20 +14,19 @@ import subprocess
 import sys
 import tempfile
 import time
-import venv
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from peers import PeerRun, run_peer
 from sqlglot import tokenize
 
 from sqlverdict import connect, grade
 
-HERE = Path(__file__).parent
-EVALDATA = "evaldata==0.9.0"
-REPEATS = 5
+PEERS = ("evaldata", "sqlas")
+REPEATS = 3
 
 
 class Pair(NamedTuple):
@@ -80,25 +79,13 @@ def grading_loop(pairs: list[Pair], compare: str) -> float:
         )
 
 
-def evaldata_python(environment: Path) -> Path:
-    python = environment / "bin" / "python"
-    if not python.exists():
-        venv.create(environment, with_pip=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", EVALDATA], check=True)
-    return python
-
-
-def evaldata_loop(pairs: list[Pair], python: Path) -> float:
+def peer_loop(name: str, pairs: list[Pair]) -> PeerRun:
     """On copies, since evaldata opens its databases for writing."""
     with tempfile.TemporaryDirectory() as scratch:
         copies = {
             path: shutil.copyfile(path, Path(scratch, path.name)) for path in {p.database for p in pairs}
         }
-        work = json.dumps([[str(copies[pair.database]), pair.reference, pair.sql] for pair in pairs])
-        done = subprocess.run(
-            [python, HERE / "evaldata_loop.py"], input=work, text=True, capture_output=True, check=True
-        )
-        return float(done.stdout)
+        return run_peer(name, [[str(copies[pair.database]), pair.reference, pair.sql] for pair in pairs])
 
 
 def whole_eval(folder: Path, predictions: Path, *options: str) -> tuple[float, dict[str, dict[str, Any]]]:
@@ -134,12 +121,25 @@ def report_agreement(folder: Path, predictions: Path) -> None:
         print(f"  agrees with the official script on {agreeing} of {len(rows)}; {broken} broken")
 
 
-def report_speed(pairs: list[Pair], python: Path) -> None:
+def report_peers(pairs: list[Pair], cases: dict[str, dict[str, Any]]) -> None:
+    for name in PEERS:
+        passed = [pair for pair, passes in zip(pairs, peer_loop(name, pairs).answers, strict=True) if passes]
+        ours = Counter(cases[str(pair.position)]["outcome"] for pair in passed)
+        failed = sum(case["outcome"] == "pass" for case in cases.values()) - ours["pass"]
+        print(
+            f"  {name} passes {len(passed)}: {ours['fail']} that fail here and {ours['fragile']} that are"
+            f" fragile. It fails {failed} that pass here"
+        )
+
+
+def report_speed(folder: Path, predictions: Path, pairs: list[Pair]) -> None:
+    """The loops take turns, and each is held against the best time of the bare loop."""
     loops: dict[str, Callable[[], float]] = {
         "bare sqlite3": lambda: bare_loop(pairs),
         "grade, no search": lambda: grading_loop(pairs, "default"),
         "grade, --compare spider": lambda: grading_loop(pairs, "spider"),
-        "evaldata ExecutionAccuracy": lambda: evaldata_loop(pairs, python),
+        **{name: lambda name=name: peer_loop(name, pairs).seconds for name in PEERS},
+        "whole eval, with search": lambda: whole_eval(folder, predictions)[0],
     }
     rounds = [[loop() for loop in loops.values()] for _ in range(REPEATS)]
     best = [min(times) for times in zip(*rounds, strict=True)]
@@ -147,10 +147,7 @@ def report_speed(pairs: list[Pair], python: Path) -> None:
         print(f"  {name:28}{seconds:7.2f} s {seconds / best[0]:6.1f}x")
 
 
-def report_search(folder: Path, predictions: Path, pairs: list[Pair]) -> None:
-    (first_time, first), (second_time, second) = (whole_eval(folder, predictions) for _ in range(2))
-    seconds, bare = min(first_time, second_time), min(bare_loop(pairs) for _ in range(REPEATS))
-    print(f"  {'whole eval, with search':28}{seconds:7.2f} s {seconds / bare:6.1f}x")
+def report_search(first: dict[str, dict[str, Any]], second: dict[str, dict[str, Any]]) -> None:
     evidence = ("outcome", "basis", "assumptions", "witness")
     is_repeatable = all(first[key][name] == second[key][name] for key in first for name in evidence)
     print(f"  two runs give the same verdicts and witnesses: {is_repeatable}")
@@ -172,15 +169,15 @@ def report_search(folder: Path, predictions: Path, pairs: list[Pair]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--evaldata-env", type=Path, default=HERE.parent / ".tools" / "evaldata")
     arguments = parser.parse_args()
-    python = evaldata_python(arguments.evaldata_env)
     for predictions in sorted((arguments.folder / "predictions").glob("*.txt")):
         pairs = read_pairs(arguments.folder, predictions)
         print(f"{predictions.stem}: {len(pairs)} pairs")
         report_agreement(arguments.folder, predictions)
-        report_speed(pairs, python)
-        report_search(arguments.folder, predictions, pairs)
+        first, second = (whole_eval(arguments.folder, predictions)[1] for _ in range(2))
+        report_search(first, second)
+        report_peers(pairs, first)
+        report_speed(arguments.folder, predictions, pairs)
 
 
 if __name__ == "__main__":

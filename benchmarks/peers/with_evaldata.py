@@ -1,4 +1,4 @@
-"""Runs in evaldata's own environment: reads [database, reference, sql] triples, prints the seconds."""
+"""Reads [database, reference, sql] triples. An answer passes if evaldata's ExecutionAccuracy says so."""
 
 import json
 import logging
@@ -26,8 +26,9 @@ def main() -> None:
     first_of_each_database = {triples[int(case.id)][0]: case for case in reversed(cases)}
     run_benchmark(first_of_each_database.values(), solver, scorers=scorers)  # start-up is not timed
     start = time.perf_counter()
-    run_benchmark(cases, solver, scorers=scorers)
-    print(time.perf_counter() - start)
+    reports = run_benchmark(cases, solver, scorers=scorers).cases
+    seconds = time.perf_counter() - start
+    json.dump({"seconds": seconds, "answers": [report.passed for report in reports]}, sys.stdout)
 
 
 if __name__ == "__main__":
