@@ -1,0 +1,105 @@
+"""`sqlverdict ui`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from sqlverdict.cli.solver_flags import SolverFlags
+from sqlverdict.cli.terminal import say
+from sqlverdict.cli.verifying import MemoryMb, PolicyFile, SchemaFile, Timeout
+from sqlverdict.errors import InputError, MissingExtraError
+from sqlverdict.limits import DEFAULT_LIMITS, Limits
+
+
+def ui(
+    suite: Annotated[
+        Path | None, Argument(metavar="[SUITE]", help="Default: suite.yaml here, or else a demo.")
+    ] = None,
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 7870,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Any but loopback needs a token in SQLVERDICT_UI_TOKEN.")
+    ] = "127.0.0.1",
+    db: Annotated[
+        str | None, Option(metavar="TARGET", help="A URL, a file or a folder. Default: the suite's.")
+    ] = None,
+    schema: SchemaFile = None,
+    dialect: Annotated[str | None, Option(metavar="NAME", help="Default: the database's.")] = None,
+    policy: PolicyFile = None,
+    predictions: Annotated[
+        Path | None, Option(metavar="FILE", help="The answers to grade. Default: each case's own `sql`.")
+    ] = None,
+    solver: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Ask this system: module:function, or an HTTP endpoint's URL."),
+    ] = None,
+    model: Annotated[str | None, Option(metavar="NAME", help="Ask this model, as litellm names it.")] = None,
+    api_base: Annotated[str | None, Option(metavar="URL", help="The address of the model's server.")] = None,
+    prompt: Annotated[Path | None, Option(metavar="FILE", help="The model's prompt template.")] = None,
+    temperature: Annotated[float | None, Option(metavar="X", min=0, help="Default: the provider's.")] = None,
+    cache: Annotated[bool, Option("--cache", help="Keep the model's replies, and use them again.")] = False,
+    repeat: Annotated[int, Option(metavar="K", min=1, help="Ask K times in each run.")] = 1,
+    concurrency: Annotated[int | None, Option(metavar="N", min=1, help="Solver calls at once.")] = None,
+    solver_timeout: Annotated[float | None, Option(metavar="SECONDS", help="Time limit of one call.")] = None,
+    retries: Annotated[int | None, Option(metavar="N", help="Further tries after an outage.")] = None,
+    compare: Annotated[str, Option(metavar="MODE", help="default, positional, spider or bird.")] = "default",
+    no_search: Annotated[bool, Option("--no-search", help="Do not look for witnesses.")] = False,
+    jobs: Annotated[int | None, Option(metavar="N", min=1, help="Worker processes of a run.")] = None,
+    timeout: Timeout = DEFAULT_LIMITS.timeout_seconds,
+    memory_mb: MemoryMb = DEFAULT_LIMITS.memory_mb,
+) -> None:
+    """Write tests, run them and see the evidence, in a browser."""
+    try:
+        from sqlverdict.web.app import create_app
+        from sqlverdict.web.listen import serve
+    except ModuleNotFoundError as error:
+        if error.name not in ("fastapi", "starlette", "uvicorn"):
+            raise
+        raise MissingExtraError.of("server", "The web app") from None
+    from sqlverdict.compare.rules import rule_for
+    from sqlverdict.evals.settings import Settings
+    from sqlverdict.solvers.base import describe
+    from sqlverdict.sql.dialects import dialect_name
+    from sqlverdict.web.gate import TOKEN_VARIABLE, Access
+    from sqlverdict.web.workspace import Workspace, demo_suite, suite_here
+
+    access = Access(host, os.environ.get(TOKEN_VARIABLE) or None)
+    flags = SolverFlags(
+        solver=solver,
+        model=model,
+        api_base=api_base,
+        prompt=prompt,
+        temperature=temperature,
+        cache=cache or None,
+        retries=retries,
+        concurrency=concurrency,
+        solver_timeout=solver_timeout,
+    )
+    flags.check(predictions=predictions)
+    asked = flags.run_options().get("solver")  # Each run makes its own. This finds a mistake now.
+    if repeat > 1 and asked is None:
+        raise InputError("--repeat needs --solver or --model")
+    suite = suite or suite_here()
+    if suite is None and (db or schema or predictions):
+        raise InputError("there is no suite.yaml here. Name a suite; an empty YAML file starts a new one")
+    is_benchmark_score = rule_for(compare).is_benchmark and (db is not None or schema is None)
+    workspace = Workspace(
+        suite=suite or demo_suite(),
+        db=db,
+        schema=schema,
+        policy=policy,
+        predictions=predictions,
+        solver_name=asked and describe(asked)["name"],
+        solver_options=flags.run_options,
+        repeat=repeat,
+        jobs=jobs,
+        settings=Settings(
+            compare=compare,
+            search=not (no_search or is_benchmark_score),
+            dialect=dialect and dialect_name(dialect),
+            limits=Limits(timeout_seconds=timeout, memory_mb=memory_mb),
+        ),
+    )
+    what = "a demo" if workspace.is_demo else workspace.suite
+    serve(create_app(workspace, access), host, port, lambda url: say(f"Serving {what} at {url}"))

@@ -1,0 +1,1 @@
+"""`sqlverdict ui`: pages over a suite and its run logs."""

@@ -1,0 +1,167 @@
+"""The suite on disk: read afresh for every page, and replaced whole or not at all."""
+
+import os
+import re
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from sqlverdict.cases import Suite
+from sqlverdict.errors import InputError
+from sqlverdict.evals.loaders import load_suite
+from sqlverdict.evals.loaders.suite_yaml import parse_suite
+from sqlverdict.files.text import decode, read_bytes, unify_line_ends, without_fence
+from sqlverdict.files.yaml_tree import parse_yaml
+from sqlverdict.web.editing.rewrite import line_ending, rewrite
+from sqlverdict.web.editing.writing import inline
+
+_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252")
+_MARK = "\ufeff"
+_ANY_CASE = {"question": "?", "expect": {"type": "binary"}}
+
+Keys = dict[str, Any]
+
+
+class ConflictError(InputError):
+    """What a form was opened on has changed since."""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    suite: Suite
+    keys: Keys
+    """The YAML's own, with every value as text. Empty for a suite in another format."""
+
+    def position(self, id: str) -> int | None:
+        return next((i for i, case in enumerate(self.suite.cases) if case.id == id), None)
+
+    def case_keys(self, id: str) -> Keys | None:
+        position = self.position(id)
+        return None if position is None or not self.keys else dict(self.keys["cases"][position])
+
+    @property
+    def questions(self) -> dict[str, Keys]:
+        return self.keys.get("questions") or {}
+
+    @property
+    def has_ids(self) -> bool:
+        """Every case has one, or none has."""
+        return all(case.get("id") for case in self.keys.get("cases") or ())
+
+
+Edit = Callable[[Document], None]
+"""Changes `keys` in place."""
+
+
+class SuiteFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._saving = threading.Lock()
+        self._latest: tuple[bytes, Document] | None = None
+
+    @property
+    def is_editable(self) -> bool:
+        return self.path.suffix.lower() in (".yaml", ".yml")
+
+    def read(self) -> Document:
+        return self._document(read_bytes(self.path))
+
+    def preview(self, edit: Edit) -> Document:
+        """The suite as it would be. Nothing is written."""
+        return self._edited(read_bytes(self.path), edit)[1]
+
+    def save(self, edit: Edit) -> Document:
+        with self._saving:
+            before = read_bytes(self.path)
+            after, document = self._edited(before, edit)
+            if after != before:
+                self._replace(before, after)
+                self._latest = after, document
+            return document
+
+    def _document(self, data: bytes) -> Document:
+        latest = self._latest
+        if latest is None or latest[0] != data:
+            document = self._parsed(data) if self.is_editable else Document(load_suite(self.path), {})
+            latest = self._latest = data, document
+        return latest[1]
+
+    def _parsed(self, data: bytes) -> Document:
+        text = without_fence(decode(data, self.path))
+        keys = parse_yaml(text, self.path).value or {}
+        if isinstance(keys, dict) and not keys.get("cases"):
+            # The loader wants a case, but here a suite may wait for its first.
+            filled = keys | {"cases": [_ANY_CASE]}
+            suite = parse_suite(rewrite(text, keys, filled, self.path) if keys else inline(filled), self.path)
+            return Document(replace(suite, cases=()), keys)
+        return Document(parse_suite(text, self.path), keys if isinstance(keys, dict) else {})
+
+    def _edited(self, data: bytes, edit: Edit) -> tuple[bytes, Document]:
+        if not self.is_editable:
+            raise InputError("only a suite in YAML can be edited here", path=self.path)
+        document = self._document(data)
+        encoding, raw = _as_written(data, self.path)
+        mark, text = _MARK * raw.startswith(_MARK), raw.removeprefix(_MARK)
+        lacking = ["\n"] if text and not text.endswith(("\n", "\r")) else []
+        lacking += [] if document.keys else ["version: 1\n"]
+        if lacking:
+            text += "".join(lacking).replace("\n", line_ending(text))
+            document = self._parsed(text.encode())
+        draft = Document(document.suite, _copied(document.keys))
+        edit(draft)
+        try:
+            edited = (mark + rewrite(text, document.keys, draft.keys, self.path)).encode(encoding)
+        except UnicodeEncodeError as error:
+            problem = f"the file is in {encoding}, which has no {error.object[error.start]!r}"
+            raise InputError(f"{problem}. Save it as UTF-8 in an editor", path=self.path) from None
+        try:
+            return edited, self._parsed(edited)
+        except InputError as error:
+            raise without_place(error, self.path) from None
+
+    def _replace(self, before: bytes, after: bytes) -> None:
+        target = self.path.resolve()  # A link stays a link.
+        try:
+            if not os.access(target, os.W_OK):
+                raise InputError("the file is read-only", path=self.path)
+            descriptor, name = tempfile.mkstemp(prefix=f".{target.name}.", suffix=".tmp", dir=target.parent)
+            draft = Path(name)
+            try:
+                with os.fdopen(descriptor, "wb") as file:
+                    file.write(after)
+                    file.flush()
+                    os.fsync(file.fileno())
+                shutil.copymode(target, draft)
+                # Editors take no lock, so look again at the last moment.
+                if target.read_bytes() != before:
+                    raise ConflictError(f"{self.path.name} changed while it was being saved. Save again")
+                draft.replace(target)
+            finally:
+                draft.unlink(missing_ok=True)
+        except OSError as error:
+            raise InputError(f"the file cannot be written: {error.strerror}", path=self.path) from None
+
+
+def without_place(error: InputError, path: Path) -> InputError:
+    """For a fault in a form, whose lines are not in the file yet."""
+    return InputError(re.sub(rf"^{re.escape(str(path))}(, line \d+)?: ", "", str(error)))
+
+
+def _as_written(data: bytes, path: Path) -> tuple[str, str]:
+    """The encoding, and the text with its own mark and line ends."""
+    read = decode(data, path)
+    for encoding in _ENCODINGS:
+        text = data.decode(encoding, "replace")
+        if unify_line_ends(text).removeprefix(_MARK) == read == without_fence(read):
+            return encoding, text
+    raise InputError("the file holds more than plain YAML. Make this change in an editor", path=path)
+
+
+def _copied(keys: Keys) -> Keys:
+    """An edit may change the top level and its collections. It replaces whatever lies deeper."""
+    return {key: copy(value) for key, value in keys.items()}

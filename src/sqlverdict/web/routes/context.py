@@ -1,0 +1,89 @@
+"""The context text, and the allowed tables."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from fastapi import APIRouter
+from starlette.responses import Response
+
+from sqlverdict.cases import Case
+from sqlverdict.errors import InputError, SqlVerdictError
+from sqlverdict.evals.allowed_tables import allowed_tables
+from sqlverdict.schema import Schema
+from sqlverdict.web.database import Database
+from sqlverdict.web.editing import edits
+from sqlverdict.web.editing.suite_file import ConflictError, Document, Keys
+from sqlverdict.web.editing.writing import as_yaml
+from sqlverdict.web.site import Form, Site, ThisSite, go_to
+
+router = APIRouter()
+
+
+class Choice(NamedTuple):
+    name: str
+    is_allowed: bool
+    columns: list[str] | None
+    """None for a name that the database lacks."""
+
+
+@router.get("/context")
+def edit_context(site: ThisSite, done: str = "") -> Response:
+    document = site.file.read()
+    text, seen = (document.suite.context or "").strip(), edits.fingerprint(_shown(document))
+    return _page(site, text, document.suite.tables, seen=seen, done=done)
+
+
+@router.post("/context")
+def save_context(site: ThisSite, form: Form) -> Response:
+    text, seen = form.get("context", ""), form.get("seen", "")
+    tables = list(dict.fromkeys(edits.as_names(",".join(form.getlist("tables")))))
+
+    def edit(document: Document) -> None:
+        edits.check_unchanged("The context or the list of tables", _shown(document), seen)
+        edits.put_context(document, text, tables)
+
+    try:
+        database = Database(site.workspace, site.file.preview(edit).suite)
+        if len(ids := database.ids) < 2:
+            database.check_tables(
+                (Case(id="0", references=("",), tables=tuple(tables), db_id=next(iter(ids), None)),)
+            )
+        site.file.save(edit)
+    except InputError as error:
+        if isinstance(error, ConflictError) and (document := site.readable()):
+            now = _shown(document)
+            return _page(site, text, tables, error=error, seen=edits.fingerprint(now), theirs=as_yaml(now))
+        return _page(site, text, tables, error=error, seen=seen)
+    return go_to("context", done="saved")
+
+
+def _shown(document: Document) -> Keys:
+    return {key: document.keys.get(key) for key in ("context", "tables")}
+
+
+def _page(site: Site, text: str, tables: Sequence[str], **values: Any) -> Response:
+    choices = None
+    with suppress(SqlVerdictError):  # Without the database, names are typed.
+        database = Database(site.workspace, site.file.read().suite)
+        if len(ids := database.ids) < 2 and (schema := database.schema(next(iter(ids), None))):
+            choices = _choices(tables, schema)
+    return site.page("context.html", text=text, tables=tables, choices=choices, **values)
+
+
+def _choices(names: Sequence[str], schema: Schema) -> list[Choice]:
+    """Every table, under the name that the suite gives it if it does."""
+    listed, unknown = {}, []
+    for name in names:
+        try:
+            listed[allowed_tables([name], schema)[0]] = name
+        except InputError:
+            unknown.append(Choice(name, True, None))
+    return unknown + [
+        Choice(
+            listed.get(table) or (table.name if schema.table(table.name) is table else table.qualified_name),
+            table in listed,
+            [column.name for column in table.columns],
+        )
+        for table in schema.tables
+    ]

@@ -1,0 +1,137 @@
+"""One run, its cases, and accepting a candidate."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from fastapi import APIRouter, Request
+from starlette.responses import Response
+
+from sqlverdict.errors import InputError
+from sqlverdict.evals.run import GradedCase, Run
+from sqlverdict.evals.summary import Tally, recorded_cause
+from sqlverdict.reports.fragments import case_html, summary_html
+from sqlverdict.reports.markdown import report_markdown
+from sqlverdict.reports.page import report_html
+from sqlverdict.reports.spreadsheet import report_csv
+from sqlverdict.web.editing import edits
+from sqlverdict.web.runs.history import Entry, NotFoundError, find_run, runs_of
+from sqlverdict.web.site import Paged, Site, ThisSite, go_to, matches, url
+
+_FILTERS: dict[str, Callable[[GradedCase], str | None]] = {
+    "outcome": lambda graded: graded.verdict.outcome,
+    "cause": recorded_cause,
+    "category": lambda graded: graded.case.category,
+    "database": lambda graded: graded.case.db_id,
+}
+_REPORTS: dict[str, tuple[Callable[[Run], str], str]] = {
+    "html": (report_html, "text/html"),
+    "md": (report_markdown, "text/markdown"),
+    "csv": (report_csv, "text/csv"),
+}
+
+router = APIRouter()
+
+
+@router.get("/runs/{name}")
+def show_run(site: ThisSite, request: Request, name: str, q: str = "", page: int = 1) -> Response:
+    entry = find_run(site.workspace.suite, name)
+    run, given = entry.load(), request.query_params
+    # An empty category means the cases without one. An empty outcome means any.
+    filters = {key: given[key] for key in _FILTERS if key in given and (given[key] or key != "outcome")}
+    found = [
+        graded
+        for graded in run.cases
+        if all((_FILTERS[key](graded) or "") == value for key, value in filters.items())
+        and matches(
+            q,
+            graded.case.id,
+            graded.case.question,
+            graded.candidate,
+            graded.verdict.reason,
+            *graded.case.references,
+            *graded.case.tags,
+        )
+    ]
+    entries = runs_of(site.workspace.suite)
+    earlier = entries[[each.name for each in entries].index(name) + 1 :]
+    latest = site.launcher.latest
+    return site.page(
+        "run.html",
+        entry=entry,
+        run=run,
+        counts=Tally.of(run.cases).counts,
+        summary=summary_html(run, filter_url=lambda key, value: url("runs", name, **{key: value}) + "#cases"),
+        paged=Paged(found, page),
+        q=q,
+        filters=filters,
+        previous=next((each for each in earlier if each.is_finished), None),
+        running=latest if latest and latest.path == entry.path else None,
+    )
+
+
+@router.get("/runs/{name}/report.{format}")
+def download(site: ThisSite, name: str, format: Literal["html", "md", "csv"]) -> Response:
+    write, kind = _REPORTS[format]
+    text = write(find_run(site.workspace.suite, name).load())
+    headers = {"content-disposition": f"attachment; filename*=UTF-8''{url(name)[1:]}.{format}"}
+    return Response(text.encode(errors="backslashreplace"), media_type=kind, headers=headers)
+
+
+@router.get("/runs/{name}/case")
+def show_case(site: ThisSite, name: str, id: str, attempt: int | None = None) -> Response:
+    return _case_page(site, find_run(site.workspace.suite, name), id, attempt)
+
+
+@router.post("/runs/{name}/case")
+def accept_candidate(site: ThisSite, name: str, id: str, attempt: int) -> Response:
+    entry = find_run(site.workspace.suite, name)
+    graded, _ = _attempt(entry, id, attempt)
+    try:
+        if (sql := _acceptable(graded)) is None:
+            raise InputError("only a query that ran, and differs from its references, can become one")
+        site.file.save(lambda document: edits.add_reference(document, graded.case, sql))
+    except InputError as error:
+        return _case_page(site, entry, id, attempt, error)
+    return go_to("runs", name, "case", id=id, attempt=attempt)
+
+
+def _case_page(
+    site: Site, entry: Entry, id: str, attempt: int | None, error: Exception | None = None
+) -> Response:
+    graded, attempts = _attempt(entry, id, attempt)
+    document = site.readable() if site.file.is_editable else None
+    now = next((case for case in document.suite.cases if case.id == id), None) if document else None
+    sql = _acceptable(graded) if now and edits.is_same_test(now, graded.case) else None
+    ids = list(dict.fromkeys(each.case.id for each in entry.load().cases))
+    before, _, after = [None, *ids, None][ids.index(id) : ids.index(id) + 3]
+    return site.page(
+        "case.html",
+        error=error,
+        entry=entry,
+        graded=graded,
+        attempts=attempts,
+        body=case_html(graded),
+        is_in_suite=now is not None,
+        is_acceptable=sql is not None,
+        is_accepted=now is not None and sql is not None and edits.has_reference(now, sql),
+        neighbours={"Previous": before, "Next": after},
+    )
+
+
+def _attempt(entry: Entry, id: str, number: int | None) -> tuple[GradedCase, list[GradedCase]]:
+    """The one asked for, or else the first that did not pass; and all of them."""
+    run = entry.load()
+    try:
+        attempts = run.attempts(id)
+    except InputError as error:
+        raise NotFoundError(str(error)) from None
+    wanted = [each for each in attempts if number in (None, each.attempt)]
+    if not wanted:
+        raise NotFoundError(f"case {id!r} has no attempt {number}")
+    return min(wanted, key=lambda each: each.verdict.outcome == "pass"), attempts
+
+
+def _acceptable(graded: GradedCase) -> str | None:
+    verdict, case = graded.verdict, graded.case
+    differs = verdict.outcome in ("fail", "fragile") and (verdict.diff or verdict.witness)
+    return verdict.sql if differs and case.references and case.expect is None else None

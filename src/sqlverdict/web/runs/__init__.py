@@ -1,0 +1,1 @@
+"""Start, follow and list the runs of a suite."""

@@ -1,0 +1,98 @@
+"""The run logs of one suite, whichever command wrote them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+
+from sqlverdict.errors import InputError
+from sqlverdict.evals.run import RUN_FORMAT, Run, load_run
+from sqlverdict.evals.summary import Tally
+from sqlverdict.storage.log_reader import Record, read_header
+from sqlverdict.storage.run_folder import RUNS_FOLDER
+
+_Version = tuple[Path, int, int]
+
+
+class NotFoundError(InputError):
+    """A page names a test, question or run that is not there."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A run, read no further than it has to be."""
+
+    version: _Version
+    header: Record
+
+    @property
+    def path(self) -> Path:
+        return self.version[0]
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @property
+    def started(self) -> str:
+        try:
+            return f"{datetime.fromisoformat(self.header['started']).astimezone():%Y-%m-%d %H:%M:%S}"
+        except (KeyError, TypeError, ValueError):
+            return self.name
+
+    @property
+    def answers(self) -> str:
+        solver = self.header.get("solver")
+        return str((solver and solver.get("name")) or self.header.get("candidates") or "the suite's own SQL")
+
+    @property
+    def tally(self) -> Tally | None:
+        """None for a damaged log."""
+        return _tally(self.version)
+
+    @property
+    def is_finished(self) -> bool:
+        tally = self.tally
+        return tally is not None and tally.counts.total() >= self.header["cases"] * self.header.get(
+            "repeat", 1
+        )
+
+    def load(self) -> Run:
+        return _run(self.version)
+
+
+def runs_of(suite: Path) -> list[Entry]:
+    """The newest first."""
+    entries = _entries(suite.resolve())
+    return sorted(entries, key=lambda each: (str(each.header.get("started")), each.version[1]), reverse=True)
+
+
+def find_run(suite: Path, name: str) -> Entry:
+    """A name is looked up among the suite's runs, and never becomes a path."""
+    for entry in runs_of(suite):
+        if entry.name == name:
+            return entry
+    raise NotFoundError(f"this suite has no run named {name!r}")
+
+
+def _entries(suite: Path) -> Iterator[Entry]:
+    for path in RUNS_FOLDER.glob("*.jsonl"):
+        with suppress(InputError, OSError, ValueError):  # Another kind of log, or one that is just starting.
+            header, status = read_header(path, RUN_FORMAT), path.stat()
+            if Path(str(header.get("suite"))).resolve() == suite:
+                yield Entry((path, status.st_mtime_ns, status.st_size), header)
+
+
+@lru_cache(maxsize=3)
+def _run(version: _Version) -> Run:
+    return load_run(version[0])
+
+
+@lru_cache(maxsize=1000)
+def _tally(version: _Version) -> Tally | None:
+    try:
+        return Tally.of(_run(version).cases)
+    except InputError:
+        return None

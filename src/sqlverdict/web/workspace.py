@@ -1,0 +1,47 @@
+"""What is set when the app starts. No page can change any of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sqlverdict.evals.examples import example_suite
+from sqlverdict.evals.examples.shop import SHOP_FILE, shop_database
+from sqlverdict.evals.settings import DEFAULT_SETTINGS, Settings
+
+# Not the folder of `sqlverdict demo`, which overwrites its files.
+DEMO_SUITE = Path(".sqlverdict", "ui-demo", "demo.yaml")
+_USUAL_NAMES = ("suite.yaml", "suite.yml")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Workspace:
+    suite: Path
+    db: str | None = field(default=None, repr=False)
+    schema: Path | None = None
+    policy: Path | None = None
+    predictions: Path | None = None
+    solver_name: str | None = None
+    solver_options: Callable[[], dict[str, Any]] = field(default=dict, repr=False)
+    """Gives the solver's arguments of `run_suite`. It is pickled, and called in the process of each run."""
+    repeat: int = 1
+    jobs: int | None = None
+    settings: Settings = DEFAULT_SETTINGS
+
+    @property
+    def is_demo(self) -> bool:
+        return self.suite == DEMO_SUITE
+
+
+def suite_here() -> Path | None:
+    return next((path for path in map(Path, _USUAL_NAMES) if path.is_file()), None)
+
+
+def demo_suite() -> Path:
+    """Earlier edits to it are kept."""
+    DEMO_SUITE.parent.mkdir(parents=True, exist_ok=True)
+    if not (database := DEMO_SUITE.with_name(SHOP_FILE)).exists():
+        database.write_bytes(shop_database())
+    if not DEMO_SUITE.exists():
+        DEMO_SUITE.write_bytes(example_suite("demo"))
+    return DEMO_SUITE
