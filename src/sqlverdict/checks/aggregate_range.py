@@ -1,6 +1,6 @@
 """A total, mean or percentage in the result that its column cannot give."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -19,14 +19,16 @@ from sqlverdict.checks.support.columns import (
     origin,
     source_column,
 )
-from sqlverdict.checks.support.data import ask, quoted
+from sqlverdict.checks.support.data import is_large, quoted
 from sqlverdict.checks.support.measures import is_unit_rate
 from sqlverdict.checks.support.question import asked
+from sqlverdict.facts.sampling import table_sql
 from sqlverdict.names.scopes import Output, SourceColumn
 
 NAME = "aggregate_range"
 
 _SLACK = 1e-6
+_ERROR_OF_AN_ESTIMATE = 1.1
 _CHANGES = frozenset(
     "growth change increase decrease more less than versus vs ratio difference compared".split()
 )
@@ -92,18 +94,32 @@ def _origin_in_every_branch(context: Context, value: Value) -> Origin | None:
     return origins.pop() if len(origins) == 1 else None
 
 
-def _range_of(context: Context, column: Origin) -> _Range | None:
-    name = quoted(context, column)
-    rows = ask(context, column.table, f"MIN({name}), MAX({name}), SUM({name})")
+def _range_of(context: Context, column: Origin, is_exceeded: Callable[[_Range], bool]) -> _Range | None:
+    """The column's true range, if the result exceeds it. A large table is read only if statistics say so."""
+    size = is_large(context, column.table)
+    if size is None or (size and not ((guess := _estimate(context, column)) and is_exceeded(guess))):
+        return None
+    name, table = quoted(context, column), table_sql(column.table, context.dialect)
+    rows = context.probe(f"SELECT MIN({name}), MAX({name}), SUM({name}) FROM {table}")
     is_numeric = rows and all(isinstance(cell, int | float | Decimal) for cell in rows[0])
-    return _Range(*map(float, rows[0])) if rows and is_numeric else None
+    known = _Range(*map(float, rows[0])) if rows and is_numeric else None
+    return known if known and is_exceeded(known) else None
+
+
+def _estimate(context: Context, column: Origin) -> _Range | None:
+    statistics = context.profile and context.profile.statistics(column.table, column.column.name)
+    if not statistics or not statistics.values:
+        return None
+    return _Range(min(statistics.values), max(statistics.values), statistics.total * _ERROR_OF_AN_ESTIMATE)
 
 
 def _total(context: Context, node: exp.Expr, numbers: list[float]) -> tuple[str, str] | None:
     column, root = _summed(context, node), context.resolved.root
     is_plain_table = len(root.sources) == 1 and root.sources[0].scope is None
-    known = _range_of(context, column) if column and not is_plain_table else None
-    if known is None or known.low < 0 or max(numbers) <= known.total * (1 + _SLACK):
+    if column is None or is_plain_table:
+        return None
+    known = _range_of(context, column, lambda of: of.low >= 0 and max(numbers) > of.total * (1 + _SLACK))
+    if known is None:
         return None
     message = f"This sum is more than all of {column} added up, so some rows are counted twice."
     return (
@@ -123,8 +139,8 @@ def _mean(context: Context, node: exp.Expr, numbers: list[float]) -> tuple[str, 
         or not _counts_rows_of(context, count, total, column)
     ):
         return None
-    known = _range_of(context, column)
-    if known is None or max(numbers) <= max(known.high, 0) * (1 + _SLACK):
+    known = _range_of(context, column, lambda of: max(numbers) > max(of.high, 0) * (1 + _SLACK))
+    if known is None:
         return None
     message = f"This mean is above every value of {column}, so its sum and its count are over different rows."
     return (

@@ -51,6 +51,10 @@ class MySQLEngine(Engine):
         if power := power_to_write(grant for (grant,) in self._all_rows("SHOW GRANTS")):
             self.warnings = (f"the account {power}; use one that has only SELECT and SHOW VIEW",)
             warnings.warn(f"{self.label}: {self.warnings[0]}", WritableAccountWarning, stacklevel=5)
+        if "ANSI_QUOTES" in self._connected().modes:
+            self.warnings += (
+                'the server reads "x" as a name (ANSI_QUOTES), but checks read it as text: quote with `',
+            )
 
     def close(self) -> None:
         with self._turn():

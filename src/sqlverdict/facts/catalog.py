@@ -62,6 +62,9 @@ _DUCKDB_MACROS = """
 SELECT function_name, schema_name, parameters, macro_definition, function_type = 'table_macro'
 FROM duckdb_functions() WHERE NOT internal AND macro_definition IS NOT NULL ORDER BY function_oid"""
 
+_MYSQL_FUNCTIONS = """SELECT ROUTINE_NAME FROM information_schema.ROUTINES
+WHERE ROUTINE_TYPE = 'FUNCTION' AND ROUTINE_SCHEMA <> 'sys'"""
+
 
 @dataclass(frozen=True, slots=True)
 class Definition:
@@ -96,6 +99,8 @@ class Catalog:
     parents: dict[str, list[tuple[str, bool]]] = field(default_factory=dict)
     """By qualified name: each table that this one inherits from, and whether as a partition."""
     exclusions: tuple[Exclusion, ...] = ()
+    opaque_functions: frozenset[str] = frozenset()
+    """The user's functions whose bodies cannot be read, in lower case."""
 
     def needed_by(self, texts: Iterable[str]) -> list[Definition]:
         """Those that the SQL names, and those that they name in turn."""
@@ -120,6 +125,9 @@ def read_catalog(engine: Engine) -> Catalog:
             return _of_postgres(engine)
         if engine.dialect == "duckdb":
             return _of_duckdb(engine)
+        if engine.dialect == "mysql":
+            rows = engine.execute(_MYSQL_FUNCTIONS, max_rows=_MAX_ROWS).rows
+            return Catalog(opaque_functions=frozenset(name.lower() for (name,) in rows))
     except QueryError:
         return Catalog()
     return Catalog()

@@ -11,6 +11,7 @@ from sqlverdict.facts.catalog import Catalog, read_catalog
 from sqlverdict.facts.declared import Constraint, NotNull, References, Unique
 from sqlverdict.facts.observed import ROWS_FOR_A_HABIT, ROWS_FOR_A_RULE, ColumnProfile
 from sqlverdict.facts.sampling import is_sampled, sample_rows, table_sql
+from sqlverdict.facts.statistics import ColumnStatistics, exceptions_to, read_statistics
 from sqlverdict.schema import ForeignKey, Schema, Table
 from sqlverdict.sql.dialects import quote_name
 from sqlverdict.workers.phase import enter_phase
@@ -31,6 +32,12 @@ class TableProfile:
                 [row[0] for row in self.cells((name,))], has_values=has_values
             )
         return self._columns[name]
+
+    def add(self, name: str, cells: list[object]) -> None:
+        """Take in cells of one column that were found outside the sample."""
+        has_values = is_sampled(self._table.columns[self._position(name)])
+        sampled = (row[0] for row in self.cells((name,)))
+        self._columns[name] = ColumnProfile([*sampled, *cells], has_values=has_values)
 
     @cached_property
     def is_list_of_pairs(self) -> bool:
@@ -57,6 +64,9 @@ class ProfileCache:
     tables: dict[Table, TableProfile | None] = field(default_factory=dict)
     broken: dict[Constraint, bool] = field(default_factory=dict)
     catalog: Catalog | None = None
+    statistics: dict[Table, dict[str, ColumnStatistics]] = field(default_factory=dict)
+    cross_checked: set[tuple[Table, str]] = field(default_factory=set)
+    """The columns whose sample has been held against their statistics."""
 
 
 class Profile:
@@ -81,7 +91,19 @@ class Profile:
 
     def column(self, table: Table, name: str) -> ColumnProfile | None:
         profile = self.table(table)
+        column = table.column(name)
+        if profile and column and not profile.is_complete and (table, name) not in self._cache.cross_checked:
+            if statistics := self.statistics(table, column.name):
+                cells = exceptions_to(profile.column(name), statistics, self._engine, table, column)
+                profile.add(name, list(cells))
+            self._cache.cross_checked.add((table, name))
         return profile.column(name) if profile else None
+
+    def statistics(self, table: Table, name: str) -> ColumnStatistics | None:
+        """The engine's own estimates, which are good only for deciding where to look."""
+        if table not in self._cache.statistics:
+            self._cache.statistics[table] = read_statistics(self._engine, table)
+        return self._cache.statistics[table].get(name)
 
     def trusts(self, constraint: Constraint) -> bool:
         """False if the data was seen to break this declared constraint."""

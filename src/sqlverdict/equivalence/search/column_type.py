@@ -14,7 +14,17 @@ from sqlverdict.equivalence.search.functions import as_moment, is_moment, moment
 from sqlverdict.facts.observed import DATE, NUMERAL, TIME, TIMESTAMP, WHOLE, ColumnProfile
 from sqlverdict.schema import Column, Kind
 
-_INTEGER_BITS = {"tiny": 7, "int1": 7, "small": 15, "int2": 15, "big": 63, "huge": 63, "int8": 63, "long": 63}
+_INTEGER_BITS = {
+    "tiny": 7,
+    "int1": 7,
+    "small": 15,
+    "medium": 23,
+    "int2": 15,
+    "big": 63,
+    "huge": 63,
+    "int8": 63,
+    "long": 63,
+}
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _INTERVAL = re.compile(r"\d{1,6} (second|minute|hour|day|week|month|year)s?")
 _TEXT_KINDS = (
@@ -83,7 +93,8 @@ class ColumnType:
             return None if truth is None else bool(truth)
         text = str(int(value) if isinstance(value, bool) or (not is_text and value == int(value)) else value)
         if self.look in (Kind.DATE, Kind.TIMESTAMP) and is_moment(text):
-            return self._fit_moment(text)
+            is_epoch = self.dialect == "mysql" and self.column.type.lower().startswith("timestamp")
+            return None if is_epoch and not "1970-01-02" < text < "2038-01-18" else self._fit_moment(text)
         if "\0" in text or not text.isprintable():
             return None
         match kind:
@@ -122,6 +133,8 @@ class ColumnType:
         kind, type_name = self.storage, self.column.type.lower()
         if not math.isfinite(number) or abs(number) >= 2**62:
             return None
+        if number < 0 and "unsigned" in type_name and self.dialect == "mysql":
+            return None
         if kind is Kind.FLOAT:
             return float(number)
         if kind is Kind.DECIMAL and self.size and (self.dialect != "sqlite" or len(self.size) > 1):
@@ -133,6 +146,11 @@ class ColumnType:
             number = round(number, 3 if self.dialect == "duckdb" else 0 if self.dialect == "snowflake" else 9)
         if number != int(number):
             return None if kind is Kind.INTEGER else number
+        if self.dialect == "mysql" and type_name.startswith("year"):
+            year = int(number) + (2000 if 0 < number < 70 else 1900 if 70 <= number < 100 else 0)
+            return year if 1901 <= year <= 2155 else None
+        if self.dialect == "mysql" and type_name.startswith("bit"):
+            return int(number) if 0 <= number < 2 ** (*self.size, 1)[0] else None
         if kind is Kind.INTEGER and self.dialect != "sqlite":
             bits = next((bits for name, bits in _INTEGER_BITS.items() if name in type_name), 31)
             is_unsigned = type_name.startswith("u") or "unsigned" in type_name

@@ -9,6 +9,7 @@ from sqlglot.tokens import TokenType
 
 from sqlverdict.equivalence.search.compound import has_values
 from sqlverdict.equivalence.search.layout import Layout
+from sqlverdict.equivalence.search.mysql_enums import enum_read_as_a_number
 from sqlverdict.facts.catalog import words_in
 from sqlverdict.names.scopes import Resolved, SourceColumn
 from sqlverdict.sql.query import Query
@@ -17,12 +18,13 @@ _PADDED = re.compile(r"(?:char|character|bpchar)\s*(?:\(\d+\))?", re.IGNORECASE)
 _OF_STORAGE = re.compile(
     r"indexed(?: by)?|tablesample|_?rowid_?|ctid|information_schema|pg_catalog|(?:sqlite|pg|duckdb)_\w+"
 )
+_OF_INDEXES = (exp.Match, exp.MatchAgainst, exp.IndexTableHint, exp.Partition)
 
 
 def needs_the_real_database(query: Query) -> bool:
     """It uses an index, a row's address or the catalog, so failing on generated rows is no fault of its."""
     words = (token.text.lower() for token in query.tokens if token.token_type is not TokenType.STRING)
-    return any(map(_OF_STORAGE.fullmatch, words)) or bool(query.tree and query.tree.find(exp.Match))
+    return any(map(_OF_STORAGE.fullmatch, words)) or bool(query.tree and query.tree.find(*_OF_INDEXES))
 
 
 def obstacle_to(query: Query, resolved: Resolved, layout: Layout) -> str | None:
@@ -35,9 +37,15 @@ def obstacle_to(query: Query, resolved: Resolved, layout: Layout) -> str | None:
         for domain in layout[table].domains.values():
             if not domain.allows_null and not has_values(domain.column, schema.dialect):
                 return f"{table.name}.{domain.column.name} needs a value of type {domain.column.type}"
+    if query.dialect == "mysql" and (name := enum_read_as_a_number(resolved)):
+        return f"it sorts or computes by the positions of the labels of {name}"
     if profile is None:
         return None
     catalog, names = profile.catalog, {table.name.lower() for table in schema.tables}
+    for each in (query, *views) if catalog.opaque_functions else ():
+        for token, following in zip(each.tokens, each.words[1:], strict=False):
+            if following == "(" and token.text.lower() in catalog.opaque_functions:
+                return f"it calls {token.text}, which may read the database's own rows"
     for definition in catalog.needed_by(each.sql for each in (query, *views)):
         if definition.body and not names.isdisjoint(words_in(definition.body)):
             return f"it calls {definition.name}, which reads the database's own rows"

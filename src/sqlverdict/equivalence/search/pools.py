@@ -95,6 +95,8 @@ def offer_other_spellings(layout: Layout, *, everywhere: bool) -> None:
             if everywhere or domain.column.collation:
                 for text in [value for value in domain.usual if isinstance(value, str)][-8:]:
                     domain.offer(text.swapcase())
+                    if domain.dialect == "mysql":  # under most collations there, padding counts only in LIKE
+                        domain.offer(f"{text} ")
 
 
 def offer_values(pattern: Pattern, layout: Layout) -> None:

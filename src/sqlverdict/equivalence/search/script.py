@@ -32,10 +32,15 @@ class _Writer:
         self._layout, self._database = layout, database
         self._schema = layout.domains.schema
         self._dialect = self._schema.dialect
+        self._home = self._schema.search_path[:1] if self._dialect == "mysql" else ()
+        """A MySQL script runs in any empty database. Naming the user's own would aim it at their tables."""
         self._order = _parents_first(layout)
         self._rows = {table: _own_parents_first(table, database[table.index]) for table in self._order}
 
     def statements(self, views: list[Table], queries: list[Query]) -> Iterator[str]:
+        if any(f"{name}." in query.sql.replace("`", "") for name in self._home for query in queries):
+            # The queries name it, so it is needed. Where it exists already, the script stops here.
+            yield from (f"{verb} {self._names(*self._home)}" for verb in ("CREATE DATABASE", "USE"))
         tables = [layout.table for layout in self._order]
         definitions = definitions_for(self._layout, views, queries)
         namespaces = dict.fromkeys(
@@ -113,7 +118,7 @@ class _Writer:
 
     def _indexes(self, table: Table) -> Iterator[str]:
         for number, index in enumerate(table.unique_indexes, 1):
-            keys = ", ".join(key if self._dialect == "sqlite" else f"({key})" for key in index.expressions)
+            keys = ", ".join(_key_part(key, self._dialect) for key in index.expressions)
             name = self._names(f"{table.name}_unique_{number}")
             where = f" WHERE {index.where}" if index.where else ""
             yield f"CREATE UNIQUE INDEX {name} ON {self._table(table)} ({keys}){where}"
@@ -134,7 +139,7 @@ class _Writer:
             yield start + ",".join(f"\n  {row}" for row in values)
 
     def _shows_namespace(self, table: Table) -> bool:
-        if table.namespace is None or self._dialect == "sqlite":
+        if table.namespace is None or self._dialect == "sqlite" or table.namespace in self._home:
             return False
         return (
             table.namespace.lower() not in _BUILT_IN_NAMESPACES or self._schema.table(table.name) is not table
@@ -153,6 +158,12 @@ def _name(name: str, dialect: str) -> str:
     if dialect in ("snowflake", "oracle") and re.fullmatch(r"[a-z_][a-z0-9_]*", name):
         return name
     return quote_name(name, dialect)
+
+
+def _key_part(key: str, dialect: str) -> str:
+    if dialect == "mysql" and (prefix := re.fullmatch(r"LEFT\((`.+`), (\d+)\)", key)):
+        return f"{prefix[1]}({prefix[2]})"
+    return key if dialect == "sqlite" else f"({key})"
 
 
 @lru_cache(maxsize=8192)

@@ -157,7 +157,7 @@ class ShadowSandbox(Sandbox):
                     start, end = _span(source.node.parts[0])[0], _span(source.node.this)[1]
                     alias = "" if source.node.alias else f" AS {query.text[slice(*_span(source.node.this))]}"
                     edits.append((start, end, self._names[source.table] + alias))
-            if self.dialect == "postgres":
+            if self.dialect in ("postgres", "mysql"):
                 edits += _dependent_grouping(scope, resolved)
         for column in query.tree.find_all(exp.Column):
             if column.db and resolved.binding(column) is not None:
@@ -177,9 +177,9 @@ def _span(identifier: exp.Expr) -> tuple[int, int]:
 
 
 def _dependent_grouping(scope: Scope, resolved: Resolved) -> Iterator[Edit]:
-    """PostgreSQL lets GROUP BY a primary key cover the table's other columns. A shadow has no key."""
+    """PostgreSQL and MySQL let GROUP BY a primary key cover the table's other columns. A shadow has none."""
     group = scope.node.args.get("group")
-    if not group or not group.expressions:
+    if not group or not group.expressions or (resolved.query.dialect == "mysql" and group.find(exp.Rollup)):
         return
     keys = (resolved.key(scope, key) for key in group.expressions)
     grouped = {key if isinstance(key, SourceColumn) else resolved.binding(key) for key in keys}
@@ -199,8 +199,9 @@ def _dependent_grouping(scope: Scope, resolved: Resolved) -> Iterator[Edit]:
         ):
             if isinstance(binding := resolved.binding(node), SourceColumn):
                 used.append(binding)
+    dialect = resolved.query.dialect
     names = [
-        f"{quote_name(_alias_of(column), 'postgres')}.{quote_name(column.declared.name, 'postgres')}"
+        f"{quote_name(_alias_of(column, dialect), dialect)}.{quote_name(column.declared.name, dialect)}"
         for column in dict.fromkeys(used)
         if column.source in covered and column not in grouped and column.declared
     ]
@@ -214,7 +215,8 @@ def _dependent_grouping(scope: Scope, resolved: Resolved) -> Iterator[Edit]:
         yield at, at, f" {', '.join(names)}, "
 
 
-def _alias_of(column: SourceColumn) -> str:
+def _alias_of(column: SourceColumn, dialect: str) -> str:
     node = column.source.node
     identifier = node.args["alias"].this if node.alias else node.this
-    return str(identifier.name if identifier.args.get("quoted") else identifier.name.lower())
+    keeps_case = identifier.args.get("quoted") or dialect == "mysql"
+    return str(identifier.name if keeps_case else identifier.name.lower())

@@ -8,6 +8,7 @@ from functools import cache
 from sqlverdict.engines import Engine, Result
 from sqlverdict.equivalence.search.judge import Side
 from sqlverdict.equivalence.search.layout import Layout
+from sqlverdict.equivalence.search.mysql_shadow import MySQLSandbox
 from sqlverdict.equivalence.search.picks import may_pick_a_row
 from sqlverdict.equivalence.search.reading import INSTANTS, resolve_or_list
 from sqlverdict.equivalence.search.sandbox import MAX_RESULT_ROWS, Sandbox, SQLiteSandbox
@@ -56,7 +57,8 @@ class Venue:
         tables = [own.tables[original.tables.index(table.table)] for table in layout.tables]
         if self.dialect == "sqlite":
             return SQLiteSandbox(layout, tables)
-        return ShadowSandbox(layout, tables, self.dialect, self._run)
+        shadows = MySQLSandbox if self.dialect == "mysql" else ShadowSandbox
+        return shadows(layout, tables, self.dialect, self._run)
 
     def side(self, query: Query, sandbox: Sandbox) -> Side:
         """Raises QueryError if the query cannot be made to run on generated rows alone."""

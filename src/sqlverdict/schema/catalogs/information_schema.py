@@ -37,6 +37,15 @@ _Tables = dict[tuple[str, str], Draft]
 
 
 def read_information_schema(run: Run, dialect: str) -> Schema:
+    tables = read_columns_and_views(run, dialect)
+    _add_keys(run, tables, dialect)
+    _add_checks(run, tables)
+    current = _if_supported(run, f"SELECT {_CURRENT_NAMESPACE.get(dialect, 'CURRENT_SCHEMA()')}")
+    return assemble(list(tables.values()), dialect, [name for (name,) in current if name])
+
+
+def read_columns_and_views(run: Run, dialect: str) -> _Tables:
+    """By namespace and name."""
     details = "COLUMN_TYPE, COLLATION_NAME" if dialect == "mysql" else _SIZED_TYPE
     rows = _if_supported(run, _COLUMNS.format(details=details, is_users=_IS_USERS))
     tables: _Tables = {}
@@ -47,10 +56,7 @@ def read_information_schema(run: Run, dialect: str) -> Schema:
     for namespace, name, definition in _if_supported(run, _VIEWS):
         if table := tables.get((namespace, name)):
             table.view = query_of_view(definition, dialect)
-    _add_keys(run, tables, dialect)
-    _add_checks(run, tables)
-    current = _if_supported(run, f"SELECT {_CURRENT_NAMESPACE.get(dialect, 'CURRENT_SCHEMA()')}")
-    return assemble(list(tables.values()), dialect, [name for (name,) in current if name])
+    return tables
 
 
 def _if_supported(run: Run, sql: str) -> Sequence[tuple[Any, ...]]:

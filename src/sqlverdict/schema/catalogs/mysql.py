@@ -12,7 +12,7 @@ from sqlverdict.schema.definitions import enum_labels
 from sqlverdict.schema.draft import Draft, assemble
 from sqlverdict.schema.kinds import kind_of
 from sqlverdict.schema.lexer import DdlError, flat_tokens
-from sqlverdict.schema.model import Column, Schema
+from sqlverdict.schema.model import Column, Kind, Schema
 from sqlverdict.sql.dialects import quote_name
 from sqlverdict.sql.tokens import splice
 
@@ -65,6 +65,7 @@ def _sql_name(table: Draft) -> str:
 def _column(name: str, spelling: str, nullable: bool, collation: str | None) -> Column:
     spelling = re.sub(r" /\*.*\*/$", "", spelling)  # MariaDB's notes on how it is stored
     kind, labels = kind_of(spelling, "mysql"), enum_labels(spelling, "mysql")
+    kind = Kind.INTEGER if spelling.startswith("bit") else kind
     return Column(name=name, type=spelling, kind=kind, nullable=nullable, collation=collation, enum=labels)
 
 
@@ -83,6 +84,9 @@ def _add_constraints(run: Run, table: Draft, *, has_ansi_quotes: bool) -> None:
         replace(column, generated=written.generated)
         for column, written in zip(known, table.columns, strict=True)
     ]
+    for position, column in enumerate(table.columns):  # MariaDB's JSON is text with this check
+        if f"json_valid({quote_name(column.name, 'mysql')})" in table.checks:
+            table.columns[position] = replace(column, kind=Kind.JSON)
     table.foreign_keys = [
         replace(key, parent_namespace=key.parent_namespace or table.namespace) for key in table.foreign_keys
     ]
