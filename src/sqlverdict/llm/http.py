@@ -12,7 +12,7 @@ from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_ope
 from sqlverdict.llm.errors import ErrorKind, LlmError
 
 MAX_REPLY_BYTES = 2_000_000
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class Response(NamedTuple):
@@ -44,7 +44,7 @@ def post_json(url: str, body: Any, headers: Mapping[str, str], timeout_seconds: 
 
 def _exchange(request: Request, seconds: float) -> Response | LlmError:
     deadline = time.monotonic() + seconds
-    is_local = urlsplit(request.full_url).hostname in _LOOPBACK
+    is_local = urlsplit(request.full_url).hostname in LOOPBACK
     try:
         response = build_opener(_NoRedirects, ProxyHandler({} if is_local else None)).open(
             request, None, seconds

@@ -3,6 +3,7 @@
 from sqlverdict.cases import EvalCase
 from sqlverdict.solvers.base import CANNOT_ANSWER, Solver, SolverError, SolverOutput
 from sqlverdict.solvers.callable import CallableSolver
+from sqlverdict.solvers.cortex import CortexAnalystSolver
 from sqlverdict.solvers.endpoint import HttpSolver
 from sqlverdict.solvers.prompt import DEFAULT_PROMPT_TEMPLATE, SCHEMA_PROMPT_TEMPLATE, PromptSolver
 
@@ -11,6 +12,7 @@ __all__ = [
     "DEFAULT_PROMPT_TEMPLATE",
     "SCHEMA_PROMPT_TEMPLATE",
     "CallableSolver",
+    "CortexAnalystSolver",
     "EvalCase",
     "HttpSolver",
     "PromptSolver",

@@ -3,21 +3,17 @@
 import base64
 import json
 import os
-import time
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from sqlverdict.cases import EvalCase
 from sqlverdict.errors import InputError
-from sqlverdict.llm.backoff import DEFAULT_RETRIES, Backoff, checked_timeout
-from sqlverdict.llm.errors import ErrorKind, LlmError, kind_of_status, retry_after
-from sqlverdict.llm.secrets import scrub_answer, scrub_message, secrets_of_url
-from sqlverdict.llm.urls import check_url, public_url
+from sqlverdict.llm.backoff import DEFAULT_RETRIES
+from sqlverdict.llm.errors import ErrorKind, LlmError
+from sqlverdict.llm.secrets import scrub_answer, secrets_of_url
+from sqlverdict.llm.urls import check_url
 from sqlverdict.solvers.base import CANNOT_ANSWER, SolverError, SolverOutput
-
-if TYPE_CHECKING:
-    from sqlverdict.llm.http import Response
+from sqlverdict.solvers.service import Service
 
 AUTH_VARIABLE = "SQLVERDICT_SOLVER_AUTH"
 _SENT = ("id", "question", "dialect", "schema", "context", "db_id", "attempt")
@@ -30,39 +26,22 @@ class HttpSolver:
         check_url(url, "the solver's URL")
         parts = urlsplit(url)
         account, _, host = parts.netloc.rpartition("@")
-        self._url = parts._replace(netloc=host).geturl()
         authorization = _authorization(account)
         self._headers = {"Authorization": authorization} if authorization else {}
         self._secrets = [authorization.rpartition(" ")[2], *secrets_of_url(url)]
-        self._seconds = checked_timeout(timeout)
-        self._backoff = Backoff(retries)
+        self._service = Service(
+            parts._replace(netloc=host).geturl(),
+            timeout=timeout,
+            retries=retries,
+            advice=f"Check {AUTH_VARIABLE}",
+        )
 
     def describe(self) -> dict[str, Any]:
-        return {"name": public_url(self._url)}
+        return {"name": self._service.name}
 
     def solve(self, case: EvalCase) -> SolverOutput:
         body = {name: getattr(case, name) for name in _SENT}
-        reply = self._backoff.call(lambda: self._request(body))
-        if isinstance(reply, SolverOutput):
-            return reply
-        message = " ".join(scrub_message(reply.message, self._secrets).split())[:400]
-        return SolverOutput(
-            error=SolverError.of(replace(reply, message=message, provider=public_url(self._url)))
-        )
-
-    def _request(self, body: dict[str, Any]) -> SolverOutput | LlmError:
-        from sqlverdict.llm.http import post_json  # Here, so that no worker pays for importing ssl.
-
-        started = time.perf_counter()
-        response = post_json(self._url, body, self._headers, self._seconds)
-        if isinstance(response, LlmError):
-            return response
-        if not 200 <= response.status < 300:
-            return _refusal(response)
-        output = self._read(response.text)
-        if isinstance(output, LlmError):
-            return output
-        return replace(output, latency_seconds=time.perf_counter() - started)
+        return self._service.ask(body, self._headers, self._secrets, self._read)
 
     def _read(self, text: str) -> SolverOutput | LlmError:
         try:
@@ -97,14 +76,3 @@ def _authorization(account: str) -> str:
         return value if " " in value else f"Bearer {value}"
     user, _, password = map(unquote, account.partition(":"))
     return f"Basic {base64.b64encode(f'{user}:{password}'.encode()).decode()}" if account else ""
-
-
-def _refusal(response: "Response") -> LlmError:
-    status = response.status
-    if status in (401, 403):  # Without the body, which often quotes a part of the key.
-        return LlmError(kind=ErrorKind.AUTH, message=f"HTTP {status}. Check {AUTH_VARIABLE}")
-    detail = (
-        "a redirect, which is not followed. Give the final URL" if status < 400 else response.text.strip()
-    )
-    message = f"HTTP {status}: {detail}".removesuffix(": ")
-    return LlmError(kind=kind_of_status(status), message=message, retry_after=retry_after(response.headers))

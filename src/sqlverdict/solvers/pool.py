@@ -3,8 +3,7 @@
 import json
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from queue import Empty, SimpleQueue
 
@@ -18,6 +17,7 @@ from sqlverdict.storage.strict_json import to_json
 
 DEFAULT_CONCURRENCY = 4
 _POLL_SECONDS = 0.02
+_MAX_UNREAD = 1_000
 
 
 class CredentialsError(SqlVerdictError):
@@ -33,7 +33,7 @@ class SolverPool:
     def __init__(
         self,
         solver: Solver,
-        cases: Iterable[EvalCase],
+        cases: Sequence[EvalCase],
         keep: Callable[[EvalCase, SolverOutput], None],
         *,
         concurrency: int,
@@ -43,14 +43,16 @@ class SolverPool:
         """Set once the credentials were refused. No call starts after that."""
         self._solve = CallableSolver(solver.solve).solve  # Any solver may raise, be async or return text.
         self._keep, self._concurrency, self._seconds = keep, concurrency, timeout_seconds
-        self._waiting = deque(cases)
+        self._cases = cases
+        self._waiting = len(cases)
+        """How many of them, at the end, are still to be asked."""
         self._calls: dict[threading.Thread, tuple[EvalCase, float]] = {}
         self._finished: SimpleQueue[tuple[EvalCase, SolverOutput] | Exception] = SimpleQueue()
         self._lock = threading.Lock()
 
     def replies(self) -> Iterator[tuple[EvalCase, SolverOutput] | None]:
         """Each reply as it arrives, and None now and then while there is none. It ends early on a refusal."""
-        for _ in range(min(self._concurrency, len(self._waiting))):
+        for _ in range(min(self._concurrency, self._waiting)):
             self._start_thread()
         while True:
             with self._lock:
@@ -68,7 +70,7 @@ class SolverPool:
     def stop(self) -> int:
         """Start no more calls, and say how many are under way."""
         with self._lock:
-            self._waiting.clear()
+            self._waiting = 0
             return len(self._calls)
 
     def close(self, grace_seconds: float = 0) -> None:
@@ -87,10 +89,13 @@ class SolverPool:
     def _work(self) -> None:
         thread = threading.current_thread()
         while True:
+            while self._waiting and self._finished.qsize() > _MAX_UNREAD:  # The solver outruns the grading.
+                time.sleep(_POLL_SECONDS)
             with self._lock:
                 if not self._waiting:
                     return
-                case = self._waiting.popleft()
+                case = self._cases[-self._waiting]
+                self._waiting -= 1
                 self._calls[thread] = case, time.monotonic() + self._seconds
             try:
                 output = fit_to_log(self._solve(case))
@@ -104,12 +109,12 @@ class SolverPool:
     def _settle(self, case: EvalCase, output: SolverOutput) -> None:
         if output.error and output.error.kind is ErrorKind.AUTH:
             self.refusal = self.refusal or output.error
-            self._waiting.clear()
+            self._waiting = 0
             return
         try:
             self._keep(case, output)
         except Exception as error:  # No more may be paid for that cannot be saved.
-            self._waiting.clear()
+            self._waiting = 0
             self._finished.put(error)
         else:
             self._finished.put((case, output))

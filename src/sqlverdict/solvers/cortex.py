@@ -1,0 +1,166 @@
+"""Snowflake Cortex Analyst, through its REST API, as a solver."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Callable
+from os import PathLike
+from typing import Any
+from urllib.parse import urlsplit
+
+from sqlverdict.cases import EvalCase
+from sqlverdict.errors import InputError
+from sqlverdict.files.text import read_text
+from sqlverdict.llm.backoff import DEFAULT_RETRIES
+from sqlverdict.llm.errors import ErrorKind, LlmError
+from sqlverdict.llm.secrets import scrub_answer, scrub_message
+from sqlverdict.llm.urls import check_url
+from sqlverdict.solvers.base import CANNOT_ANSWER, SolverError, SolverOutput
+from sqlverdict.solvers.service import Service
+
+TOKEN_VARIABLE = "SNOWFLAKE_TOKEN"
+_TOKEN_TYPES = ("PROGRAMMATIC_ACCESS_TOKEN", "OAUTH", "KEYPAIR_JWT")
+_ROUTE = "/api/v2/cortex/analyst/message"
+_DOMAIN = re.compile(r"\.snowflakecomputing\.(?:com|cn)$", re.IGNORECASE)
+_ADVICE = "Check the token and its type, and that its role may use Cortex Analyst and the semantic model"
+
+
+class CortexAnalystSolver:
+    """Asks each question in a conversation of its own, on exactly one semantic view or model.
+
+    `account` is an identifier such as `myorg-myaccount`, or the account's URL. `semantic_model` is YAML text
+    or a Path to it, and `semantic_model_file` a file on a stage. `token` defaults to SNOWFLAKE_TOKEN; a
+    function is called for each case, so it can renew one that expires.
+    """
+
+    def __init__(
+        self,
+        account: str,
+        *,
+        semantic_view: str | None = None,
+        semantic_model_file: str | None = None,
+        semantic_model: str | PathLike[str] | None = None,
+        token: str | Callable[[], str] | None = None,
+        token_type: str = "PROGRAMMATIC_ACCESS_TOKEN",
+        timeout: float | None = None,
+        retries: int = DEFAULT_RETRIES,
+    ) -> None:
+        self._service = Service(_url_of(account), timeout=timeout, retries=retries, advice=_ADVICE)
+        self._model = _model_field(semantic_view, semantic_model_file, semantic_model)
+        self._token_type = str(token_type).upper()
+        if self._token_type not in _TOKEN_TYPES:
+            raise InputError(f"token_type is one of {', '.join(_TOKEN_TYPES)}")
+        if callable(token):
+            self._token = token
+        else:
+            fixed = _checked_token(os.environ.get(TOKEN_VARIABLE) if token is None else token)
+            self._token = lambda: fixed
+
+    def describe(self) -> dict[str, Any]:
+        ((field, value),) = self._model.items()
+        if field == "semantic_model":
+            value = f"sha256:{hashlib.sha256(value.encode(errors='replace')).hexdigest()}"
+        return {"name": f"Cortex Analyst at {urlsplit(self._service.name).netloc}", field: value}
+
+    def solve(self, case: EvalCase) -> SolverOutput:
+        try:
+            token = _checked_token(self._token())
+        except Exception as error:  # The analyst was never asked, so this must not fail the case.
+            message = scrub_message(f"getting a token raised {type(error).__name__}: {error}")
+            return SolverOutput(error=SolverError(kind=ErrorKind.AUTH, message=message, cause=error))
+        # The API has no field for context.
+        text = "\n\n".join(filter(None, (case.question, case.context)))
+        body = {
+            "messages": [{"role": "user", "content": [{"type": "text", "text": text}]}],
+            **self._model,
+            "stream": False,
+        }
+        headers = {
+            "Authorization": f"Bearer {token}",
+            "X-Snowflake-Authorization-Token-Type": self._token_type,
+            "Accept": "application/json",
+        }
+        return self._service.ask(body, headers, [token], lambda reply: _read(scrub_answer(reply, [token])))
+
+
+def _read(reply: str) -> SolverOutput | LlmError:
+    try:
+        return _output_of(json.loads(reply))
+    except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
+        # A login page, say. No answer of the analyst's was seen, so none is failed.
+        message = f"the reply is not a Cortex Analyst message: {reply.strip() or '(empty)'}"
+        return LlmError(kind=ErrorKind.BAD_REQUEST, message=message)
+
+
+def _output_of(data: Any) -> SolverOutput:
+    def blocks(kind: str) -> list[Any]:
+        return [block for block in data["message"]["content"] if block["type"] == kind]
+
+    text = "\n\n".join(block["text"] for block in blocks("text")).strip()
+    queries = [block for block in blocks("sql") if block["statement"].strip()]
+    verified = (queries[0].get("confidence") or {}).get("verified_query_used") if queries else None
+    suggestions = [each for block in blocks("suggestions") for each in block["suggestions"] or ()]
+    found = {
+        "request_id": data.get("request_id"),
+        # Under this name, `show` prints it beside the SQL.
+        "reply": "\n".join([text, *(f"- {each}" for each in suggestions)]).strip(),
+        "suggestions": suggestions,
+        "verified_query": verified and verified.get("name"),
+        "warnings": [warning.get("message") for warning in data.get("warnings") or ()],
+        "models": (data.get("response_metadata") or {}).get("model_names"),
+    }
+    metadata = {name: value for name, value in found.items() if value}
+    if queries:
+        return SolverOutput(output=queries[0]["statement"], metadata=metadata)
+    if blocks("suggestions"):
+        return SolverOutput(output=CANNOT_ANSWER, metadata=metadata)
+    if text:  # Whether words alone are a refusal is read as for any other solver.
+        return SolverOutput(output=text, metadata=metadata)
+    empty = SolverError(kind=ErrorKind.EMPTY_RESPONSE, message="the reply is empty")
+    return SolverOutput(error=empty, metadata=metadata)
+
+
+def _url_of(account: str) -> str:
+    if not isinstance(account, str) or not ("://" in account or re.fullmatch(r"[\w.-]+", account, re.ASCII)):
+        raise InputError("account is an identifier such as myorg-myaccount, or the account's https:// URL")
+    if "://" not in account:
+        # Snowflake's certificates cover the name with hyphens for its underscores.
+        host = account.replace("_", "-") + ("" if _DOMAIN.search(account) else ".snowflakecomputing.com")
+        return f"https://{host.lower()}{_ROUTE}"
+    from sqlverdict.llm.http import LOOPBACK
+
+    check_url(account, "the account's URL")
+    parts = urlsplit(account)
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise InputError("the account's URL takes no user, password or options. Give the token as `token`")
+    if parts.scheme != "https" and parts.hostname not in LOOPBACK:
+        raise InputError("the account's URL must start with https://, or the token would travel in the clear")
+    return account.rstrip("/").removesuffix(_ROUTE) + _ROUTE
+
+
+def _model_field(view: str | None, staged: str | None, inline: str | PathLike[str] | None) -> dict[str, str]:
+    text = read_text(inline) if isinstance(inline, PathLike) else inline
+    fields = {"semantic_view": view, "semantic_model_file": staged, "semantic_model": text}
+    given = {name: value for name, value in fields.items() if value is not None}
+    if len(given) != 1:
+        raise InputError("give exactly one of semantic_view, semantic_model_file and semantic_model")
+    if staged is not None and not str(staged).startswith("@"):
+        raise InputError(
+            "semantic_model_file is a file on a stage, such as @db.schema.stage/model.yaml. "
+            "Give a local file as semantic_model=Path(...)"
+        )
+    ((name, value),) = given.items()
+    if not isinstance(value, str) or not value.strip():
+        raise InputError(f"{name} must be text, and not empty")
+    if name == "semantic_model" and re.fullmatch(r".*\.ya?ml", value.strip(), re.IGNORECASE):
+        raise InputError("semantic_model is the YAML itself. Give a local file as semantic_model=Path(...)")
+    return given
+
+
+def _checked_token(token: object) -> str:
+    if not isinstance(token, str) or not token.strip():
+        raise InputError(f"there is no token: set {TOKEN_VARIABLE}, or give `token`")
+    if not re.fullmatch(r"[!-~]+", token := token.strip()):
+        raise InputError("the token must be one word of ASCII")
+    return token
