@@ -57,3 +57,17 @@ def act(job):
 class FailsToLoad:
     def __reduce__(self):
         return int, ("not a number",)
+
+
+class KillsItsWorkerOnce:
+    """In the middle of job 150, ends the Dask worker that started this process."""
+
+    def __init__(self, marker):
+        self._marker = marker
+
+    def __call__(self, number):
+        if number == 150 and not self._marker.exists():
+            self._marker.touch()
+            os.kill(os.getppid(), signal.SIGKILL)
+            time.sleep(600)
+        return -number

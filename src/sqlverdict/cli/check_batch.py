@@ -1,20 +1,28 @@
 """`sqlverdict check --batch`: verify a file of queries, and list the worst first."""
 
+import heapq
 from collections import Counter
+from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing
+from itertools import chain
 from pathlib import Path
 
 from sqlverdict.checks.flag import Severity
-from sqlverdict.cli.terminal import complain, draw, one_line, say, say_json
+from sqlverdict.cli.json_listing import say_json_listing
+from sqlverdict.cli.terminal import complain, draw, one_line, say
 from sqlverdict.cli.views.flags import DECISION_STYLES
 from sqlverdict.cli.views.layout import heading, plain_table
 from sqlverdict.errors import InputError
 from sqlverdict.evals.database_folder import find_database
-from sqlverdict.files.records import Column, Record, ids_of, read_records
+from sqlverdict.evals.long_log import LongLogWriter
+from sqlverdict.files.records import Column, Record, read_records, with_ids
+from sqlverdict.files.spill import SpillDict, SpillList
 from sqlverdict.storage.log_reader import LogFormat
-from sqlverdict.storage.log_writer import LogWriter
-from sqlverdict.verification.jobs import VerifyJob, VerifyWork, verify_all
+from sqlverdict.verification.jobs import Verified, VerifyJob, VerifyWork, lost
 from sqlverdict.verification.report import Decision, Report
+from sqlverdict.workers.cluster.connection import Cluster, open_cluster
+from sqlverdict.workers.cluster.pool import open_pool
+from sqlverdict.workers.failure import JobFailure
 
 CHECK_LOG = LogFormat(name="sqlverdict-check", version=1, record_type="query")
 
@@ -28,43 +36,64 @@ _MAX_LISTED = 20
 
 
 def check_batch(
-    path: Path, target: str | None, work: VerifyWork, *, parallel: int | None, out: Path | None, as_json: bool
-) -> list[Report]:
+    path: Path,
+    target: str | None,
+    work: VerifyWork,
+    *,
+    parallel: int | None,
+    out: Path | None,
+    as_json: bool,
+    scheduler: str | None = None,
+) -> Sequence[Report]:
     jobs = _read_jobs(path, target)
-    reports: dict[str, Report] = {}
+    by_id: SpillDict[str, Report] = SpillDict()
+    decisions: Counter[Decision] = Counter()
     notes: dict[str, None] = {}
+    files = chain([work.schema_path, work.policy_path], (job.target for job in jobs))
     with ExitStack() as stack:
-        log = out and stack.enter_context(LogWriter.create(out, CHECK_LOG, {"batch": str(path)}))
-        for job, verified in stack.enter_context(closing(verify_all(jobs, work, parallel))):
-            reports[job.id] = verified.result.final_report
+        cluster = stack.enter_context(open_cluster(scheduler, files, _note))
+        log = out and stack.enter_context(LongLogWriter.create(out, CHECK_LOG, {"batch": str(path)}))
+        for job, verified in stack.enter_context(closing(_verify_all(jobs, work, parallel, cluster))):
+            by_id[job.id] = report = verified.result.final_report
+            decisions[report.decision] += 1
             notes.update(dict.fromkeys(verified.warnings))
             if log:
-                log.append({"id": job.id, **reports[job.id].to_dict()})
+                log.append({"id": job.id, **report.to_dict()})
         if log:
             log.finish(job.id for job in jobs)
     for note in notes:
-        complain(f"note: {note}")
-    in_order = {job.id: reports[job.id] for job in jobs}
-    decisions = Counter(report.decision for report in reports.values())
+        _note(note)
+    reports = SpillList(by_id[job.id] for job in jobs)
+    in_order = zip((job.id for job in jobs), reports, strict=True)
     totals = {str(decision): decisions[decision] for decision in Decision}
     if as_json:
-        listed = [{"id": id, **report.to_dict()} for id, report in in_order.items()]
-        say_json({"total": len(jobs), "decisions": totals, "reports": listed})
+        listed = ({"id": id, **report.to_dict()} for id, report in in_order)
+        say_json_listing({"total": len(jobs), "decisions": totals}, "reports", listed)
     else:
         say(
             f"{len(jobs):,} checked: {', '.join(f'{count:,} to {name}' for name, count in totals.items())}",
             "bold",
         )
-        _print_worst(in_order, out)
-    return list(in_order.values())
+        _print_worst(SpillList((id, report) for id, report in in_order if report.suggested_review), out)
+    return reports
 
 
-def _read_jobs(path: Path, target: str | None) -> list[VerifyJob]:
-    records = list(read_records(path, _COLUMNS))
-    if not records:
-        raise InputError("there are no queries in this file", path=path)
-    ids = ids_of(records) or map(str, range(len(records)))
-    return [
+def _verify_all(
+    jobs: Sequence[VerifyJob], work: VerifyWork, parallel: int | None, cluster: Cluster | None
+) -> Generator[tuple[VerifyJob, Verified]]:
+    with open_pool(work, size=parallel, limits=work.limits, cluster=cluster) as pool:
+        for job, outcome in pool.map(jobs):
+            if isinstance(outcome, InputError):
+                raise outcome
+            yield job, lost(job, outcome, work) if isinstance(outcome, JobFailure) else outcome
+
+
+def _note(message: str) -> None:
+    complain(f"note: {message}")
+
+
+def _read_jobs(path: Path, target: str | None) -> Sequence[VerifyJob]:
+    jobs = SpillList(
         VerifyJob(
             id,
             record.text("sql") or "",
@@ -72,8 +101,11 @@ def _read_jobs(path: Path, target: str | None) -> list[VerifyJob]:
             _target_of(record, target),
             record.text("db_id"),
         )
-        for id, record in zip(ids, records, strict=True)
-    ]
+        for id, record in with_ids(read_records(path, _COLUMNS))
+    )
+    if not jobs:
+        raise InputError("there are no queries in this file", path=path)
+    return jobs
 
 
 def _target_of(record: Record, target: str | None) -> str | None:
@@ -87,22 +119,23 @@ def _target_of(record: Record, target: str | None) -> str | None:
     return str(found)
 
 
-def _print_worst(reports: dict[str, Report], out: Path | None) -> None:
-    stopped = [(id, report) for id, report in reports.items() if report.suggested_review]
+def _print_worst(stopped: Sequence[tuple[str, Report]], out: Path | None) -> None:
     if not stopped:
         return
-    stopped.sort(key=lambda pair: (not pair[1].has_blocking(), pair[1].confidence))
+    worst = heapq.nsmallest(
+        _MAX_LISTED, stopped, key=lambda pair: (not pair[1].has_blocking(), pair[1].confidence)
+    )
     heading("Queries stopped, by check")
     table = plain_table("<>")
     serious = (Severity.ERROR, Severity.CRITICAL)
-    names = [
+    names = (
         name for _, report in stopped for name in {f.check for f in report.flags if f.severity in serious}
-    ]
+    )
     for name, count in sorted(Counter(names).items(), key=lambda pair: (-pair[1], pair[0])):
         table.add_row(name, f"{count:,}")
     draw(table)
     heading("Worst first" if len(stopped) <= _MAX_LISTED else f"The worst {_MAX_LISTED} of {len(stopped):,}")
-    for id, report in stopped[:_MAX_LISTED]:
+    for id, report in worst:
         flag = report.flags[0]
         say(f"  {one_line(id, 60)}: {report.decision}, {flag.check}", DECISION_STYLES[report.decision])
         say(f"    {one_line(flag.message)}" + (f" ({one_line(flag.evidence)})" if flag.evidence else ""))

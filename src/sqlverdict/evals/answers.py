@@ -1,14 +1,15 @@
 """The answers that a run has before it calls any solver."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, MutableMapping, Sequence
 from itertools import chain
 
 from sqlverdict.cases import Case, Suite
 from sqlverdict.errors import InputError
 from sqlverdict.evals.run import Answer, GradedCase, Run, Source
+from sqlverdict.files.spill import SpillDict
 from sqlverdict.solvers.base import SolverOutput
 
-Answers = dict[tuple[str, int], Answer]
+Answers = MutableMapping[tuple[str, int], Answer]
 """By the case's id and the attempt."""
 
 
@@ -28,16 +29,16 @@ def predicted_answers(suite: Suite, candidates: Sequence[str]) -> Answers:
         raise InputError("candidates must be a sequence of strings, with an empty one for no answer")
     if len(candidates) != len(suite.cases):
         raise InputError(f"there are {len(suite.cases)} cases but {len(candidates)} candidates")
-    return {
-        (case.id, 1): Answer(Source.PREDICTIONS, SolverOutput(output=candidate))
+    return SpillDict(
+        ((case.id, 1), Answer(Source.PREDICTIONS, SolverOutput(output=candidate)))
         for case, candidate in zip(suite.cases, candidates, strict=True)
-    }
+    )
 
 
 def stored_answers(suite: Suite, run: Run) -> Answers:
     """An earlier run's answers to the questions that the suite still asks in the same words."""
-    cases = {case.id: case for case in suite.cases}
-    found: Answers = {}
+    cases = SpillDict((case.id, case) for case in suite.cases)
+    found: Answers = SpillDict()
     for graded in chain(run.cases, run.pending):
         if (case := cases.get(graded.case.id)) is None:
             continue
@@ -47,21 +48,25 @@ def stored_answers(suite: Suite, run: Run) -> Answers:
             found[case.id, graded.attempt] = Answer(Source.CASE)
     if not found:
         raise InputError(f"this run answers none of the questions in {suite.path.name}", path=run.path)
-    return inline_answers(suite, run.repeat) | found
+    answers = inline_answers(suite, run.repeat)
+    answers.update(found.items())
+    return answers
 
 
 def paid_answers(run: Run) -> Answers:
     """What a solver has already answered, and need not be asked again."""
-    return {
-        (graded.case.id, graded.attempt): _answer(graded)
+    return SpillDict(
+        ((graded.case.id, graded.attempt), _answer(graded))
         for graded in chain(run.cases, run.pending)
         if graded.source is Source.SOLVER and graded.output
         if not (graded.output.error and graded.output.error.is_provider_failure)
-    }
+    )
 
 
 def _own(cases: Iterable[Case], repeat: int) -> Answers:
-    return {(case.id, attempt): Answer(Source.CASE) for case in cases for attempt in range(1, repeat + 1)}
+    return SpillDict(
+        ((case.id, attempt), Answer(Source.CASE)) for case in cases for attempt in range(1, repeat + 1)
+    )
 
 
 def _answer(graded: GradedCase) -> Answer:

@@ -11,8 +11,9 @@ from sqlverdict.evals.grader import Graded, GradeJob, Grader
 from sqlverdict.evals.reasons import verdict_because
 from sqlverdict.evals.settings import Settings
 from sqlverdict.evals.sources import Sources
+from sqlverdict.workers.cluster.connection import Cluster
+from sqlverdict.workers.cluster.pool import open_pool
 from sqlverdict.workers.failure import Cause, JobFailure
-from sqlverdict.workers.pool import WorkerPool
 from sqlverdict.workers.stream import stream_jobs
 
 _Map = Callable[[Iterable[GradeJob | None]], Iterator[tuple[GradeJob, Graded | JobFailure]]]
@@ -27,13 +28,17 @@ _SUBJECTS = {
 
 
 def grade_all(
-    jobs: Iterable[GradeJob | None], sources: Sources, settings: Settings, parallel: int | None
+    jobs: Iterable[GradeJob | None],
+    sources: Sources,
+    settings: Settings,
+    parallel: int | None,
+    cluster: Cluster | None = None,
 ) -> Generator[tuple[GradeJob, Graded]]:
     """Yield each job with its verdict, in the order they finish. Close it to stop the workers.
 
     None among the jobs means that the next is not ready yet.
     """
-    with _executor(sources, settings, parallel) as run:
+    with _executor(sources, settings, parallel, cluster) as run:
         lost_searches: dict[tuple[str, int], tuple[GradeJob, JobFailure]] = {}
         for job, result in run(jobs):
             if isinstance(result, Graded):
@@ -62,10 +67,12 @@ def _blame(failure: JobFailure) -> Graded:
 
 
 @contextmanager
-def _executor(sources: Sources, settings: Settings, parallel: int | None) -> Iterator[_Map]:
+def _executor(
+    sources: Sources, settings: Settings, parallel: int | None, cluster: Cluster | None
+) -> Iterator[_Map]:
     grader = Grader(sources, settings)
     if not sources.in_process:
-        with WorkerPool(grader, size=parallel, limits=settings.limits) as pool:
+        with open_pool(grader, size=parallel, limits=settings.limits, cluster=cluster) as pool:
             yield pool.map
     elif sources.engine is None or parallel is None or parallel == 1:
         # On the caller's own thread, since a sqlite3 connection refuses any other.

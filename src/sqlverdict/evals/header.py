@@ -10,10 +10,10 @@ from importlib.metadata import version
 from sqlverdict.cases import Suite
 from sqlverdict.compare.rules import rule_for
 from sqlverdict.evals.answers import Answers
-from sqlverdict.evals.file_marks import file_marks
 from sqlverdict.evals.run import case_fields
 from sqlverdict.evals.settings import Settings
 from sqlverdict.evals.sources import Sources
+from sqlverdict.files.marks import file_marks
 from sqlverdict.storage.log_reader import Record
 from sqlverdict.storage.strict_json import to_json
 
@@ -78,8 +78,8 @@ def _settings(header: Record) -> Record:
 
 
 def _database_marks(sources: Sources) -> list[bytes]:
-    targets = dict.fromkeys(target for targets in sources.targets.values() for target in targets)
-    return file_marks(targets) or [to_json(sources.label).encode()]  # Of a server we know only the address.
+    # Of a server we know only the address.
+    return file_marks(sources.every_target()) or [to_json(sources.label).encode()]
 
 
 def _digest(parts: Iterable[bytes]) -> str:

@@ -1,13 +1,12 @@
 """What asking each case several times shows."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
 from sqlverdict.cases import Outcome
-from sqlverdict.equivalence.verdict import Verdict
 from sqlverdict.evals.run import Run
 from sqlverdict.evals.statistics import Rate
+from sqlverdict.files.spill import SpillDict
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -33,23 +32,21 @@ class Repeats:
 def repeats_of(run: Run) -> Repeats | None:
     if run.repeat == 1:
         return None
-    verdicts: dict[str, list[Verdict]] = defaultdict(list)
+    attempts: SpillDict[str, list[tuple[Outcome, bool]]] = SpillDict()
     for graded in run.cases:
-        verdicts[graded.case.id].append(graded.verdict)
-    outcomes = {id: {verdict.outcome for verdict in each} for id, each in verdicts.items()}
-    passes = {
-        id: sum(verdict.passed for verdict in each)
-        for id, each in verdicts.items()
-        if len(each) == run.repeat and Outcome.BROKEN not in outcomes[id]
-    }
-    is_measured = any(outcomes[id] != {Outcome.UNDECIDED} for id in passes)
+        verdict = graded.verdict
+        attempts[graded.case.id] = [*attempts.get(graded.case.id, ()), (verdict.outcome, verdict.passed)]
+    cases_by_passes = [0] * (run.repeat + 1)
+    is_measured, flaky = False, {}
+    for id, each in attempts.items():
+        outcomes, passes = {outcome for outcome, _ in each}, sum(passed for _, passed in each)
+        if len(each) == run.repeat and Outcome.BROKEN not in outcomes:
+            cases_by_passes[passes] += 1
+            is_measured |= outcomes != {Outcome.UNDECIDED}
+            if passes and Outcome.FAIL in outcomes:
+                flaky[id] = passes
 
     def rate(at_least: int) -> Rate | None:
-        return Rate(sum(count >= at_least for count in passes.values()), len(passes)) if is_measured else None
+        return Rate(sum(cases_by_passes[at_least:]), sum(cases_by_passes)) if is_measured else None
 
-    return Repeats(
-        k=run.repeat,
-        pass_at_k=rate(1),
-        pass_every_time=rate(run.repeat),
-        flaky={id: count for id, count in passes.items() if count and Outcome.FAIL in outcomes[id]},
-    )
+    return Repeats(k=run.repeat, pass_at_k=rate(1), pass_every_time=rate(run.repeat), flaky=flaky)

@@ -1,5 +1,6 @@
 """A run as it is stored, and as it is read back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from os import PathLike
@@ -9,6 +10,8 @@ from typing import NamedTuple
 from sqlverdict.cases import Case, Expectation
 from sqlverdict.equivalence.verdict import Verdict
 from sqlverdict.errors import InputError
+from sqlverdict.evals.long_log import read_long_log
+from sqlverdict.files.spill import SpillList
 from sqlverdict.solvers.base import USAGE_FIELDS, SolverOutput
 from sqlverdict.storage.log_reader import Line, LogFormat, Record, read_log
 
@@ -57,9 +60,9 @@ class GradedCase:
 class Run:
     path: Path
     header: Record
-    cases: tuple[GradedCase, ...]
+    cases: Sequence[GradedCase]
     """A case that was repeated is here once for each attempt."""
-    pending: tuple[GradedCase, ...] = ()
+    pending: Sequence[GradedCase] = ()
     """Replies that had arrived and were not graded yet when the run stopped."""
 
     @property
@@ -82,19 +85,20 @@ class Run:
         return self.attempts(id)[0]
 
 
-def load_run(path: str | PathLike[str]) -> Run:
+def load_run(path: str | PathLike[str], *, on_disk: bool = False) -> Run:
+    """`on_disk` keeps the cases of a long run in a temporary file: level memory, but slower to go through."""
     path = Path(path)
-    header, lines = read_log(path, RUN_FORMAT)
+    header, lines = read_long_log(path, RUN_FORMAT) if on_disk else read_log(path, RUN_FORMAT)
     for key, kind in {"suite": str, "cases": int, "repeat": int, "compare": dict, "search": bool}.items():
         if not isinstance(header.get(key, 1 if key == "repeat" else None), kind):
             raise InputError(f"the header has no valid {key!r}", path=path, line=1)
-    every = [_graded_case(line, path) for line in lines]
-    return Run(
-        path=path,
-        header=header,
-        cases=tuple(graded for graded in every if not graded.record.get("pending")),
-        pending=tuple(graded for graded in every if graded.record.get("pending")),
-    )
+    cases: SpillList[GradedCase] | list[GradedCase] = SpillList() if on_disk else []
+    pending: SpillList[GradedCase] | list[GradedCase] = SpillList() if on_disk else []
+    for line in lines:
+        (pending if line.record.get("pending") else cases).append(_graded_case(line, path))
+    if on_disk:
+        return Run(path=path, header=header, cases=cases, pending=pending)
+    return Run(path=path, header=header, cases=tuple(cases), pending=tuple(pending))
 
 
 def case_fields(case: Case) -> Record:

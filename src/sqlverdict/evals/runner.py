@@ -2,7 +2,6 @@
 
 import logging
 import threading
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain
@@ -10,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from sqlverdict.cases import EvalCase, Outcome, Suite
+from sqlverdict.cases import Case, EvalCase, Outcome, Suite
 from sqlverdict.compare.rules import rule_for
 from sqlverdict.engines import Engine
 from sqlverdict.equivalence.verdict import Verdict
@@ -32,6 +31,7 @@ from sqlverdict.evals.resume import open_run_log
 from sqlverdict.evals.run import Answer, Run, Source, case_record, load_run
 from sqlverdict.evals.settings import DEFAULT_SETTINGS, Settings
 from sqlverdict.evals.sources import Sources, find_sources
+from sqlverdict.files.spill import SpillDict, SpillList
 from sqlverdict.llm.backoff import checked_timeout
 from sqlverdict.solvers.base import Solver, SolverOutput, describe
 from sqlverdict.solvers.callable import as_solver
@@ -39,6 +39,7 @@ from sqlverdict.solvers.pool import DEFAULT_CONCURRENCY, CredentialsError, Solve
 from sqlverdict.sql.dialects import dialect_name
 from sqlverdict.storage.log_reader import Record
 from sqlverdict.storage.log_writer import LogWriter
+from sqlverdict.workers.cluster.connection import Cluster, open_cluster
 
 _GRACE_SECONDS = 30.0
 PENDING = {**verdict_because(Outcome.UNDECIDED, "The reply is not graded yet").to_dict(), "pending": True}
@@ -74,6 +75,7 @@ def run_suite(
     schema: str | PathLike[str] | None = None,
     settings: Settings = DEFAULT_SETTINGS,
     jobs: int | None = None,
+    scheduler: str | None = None,
     out: str | PathLike[str] | None = None,
     resume: bool = False,
     observer: RunObserver | None = None,
@@ -85,6 +87,7 @@ def run_suite(
 
     A path or URL as `db` is opened in `jobs` worker processes, under hard limits. An Engine stays in
     this process, under its own limits: on the calling thread, or on `jobs` threads if that is given.
+    With `scheduler`, the address of a Dask cluster, the worker processes are there. The solver stays here.
     """
     observer = observer or RunObserver()
     _check(suite, settings, jobs=jobs, repeat=repeat, concurrency=concurrency)
@@ -100,12 +103,20 @@ def run_suite(
             "repeat": candidates.repeat,
         }
     sources = find_sources(suite, db, None if schema is None else Path(schema), settings)
+    if scheduler is not None and sources.in_process:
+        raise InputError(
+            "an open connection or a function cannot be sent to a cluster. Give the database as a path or "
+            "a URL, and close any connection that may write to a DuckDB file"
+        )
     questions = Questions(suite, sources, settings)
     questions.check_tables()
     header = build_header(suite, answers, provenance, sources, settings)
 
-    with open_run_log(header, None if out is None else Path(out), resume, observer.notice) as log:
-        grading = _Grading(suite, answers, log, sources, settings, observer)
+    with (
+        open_cluster(scheduler, sources.every_target(), observer.notice) as cluster,
+        open_run_log(header, None if out is None else Path(out), resume, observer.notice) as log,
+    ):
+        grading = _Grading(suite, answers, log, sources, settings, observer, cluster)
         grading.start(resume)
         if solver is None:
             grading.settle_unanswered(_NOT_STORED if isinstance(candidates, Run) else unanswered())
@@ -116,8 +127,8 @@ def run_suite(
                 solver, asked, grading.keep_reply, concurrency=concurrency, timeout_seconds=seconds
             )
             grading.solve_and_grade(pool, jobs)
-        log.finish(grading.keys)
-    return load_run(log.path)
+        log.finish((case.id, attempt) for case, attempt in grading.attempts())
+    return load_run(log.path, on_disk=True)
 
 
 class _Grading:
@@ -131,52 +142,59 @@ class _Grading:
         sources: Sources,
         settings: Settings,
         observer: RunObserver,
+        cluster: Cluster | None,
     ) -> None:
-        self._cases = {case.id: case for case in suite.cases}
-        self._answers, self._log, self._observer = answers, log, observer
-        self._sources, self._settings = sources, settings
-        self.keys = [(id, attempt) for id in self._cases for attempt in range(1, log.header["repeat"] + 1)]
-        self._left = dict.fromkeys(self.keys)
+        self._suite, self._answers, self._log, self._observer = suite, answers, log, observer
+        self._sources, self._settings, self._cluster = sources, settings, cluster
+        self._left: SpillDict[tuple[str, int], Case] = SpillDict()
         self._writing = threading.Lock()
         self._noticed: set[object] = set()
 
+    def attempts(self) -> Iterator[tuple[Case, int]]:
+        numbers = range(1, self._log.header["repeat"] + 1)
+        return ((case, attempt) for case in self._suite.cases for attempt in numbers)
+
     def start(self, resume: bool) -> None:
+        self._left.update(((case.id, attempt), case) for case, attempt in self.attempts())
+        total = len(self._left)
         if resume:
-            earlier = load_run(self._log.path)
-            self._answers |= paid_answers(earlier)
+            earlier = load_run(self._log.path, on_disk=True)
+            self._answers.update(paid_answers(earlier).items())
             for graded in earlier.cases:
                 if graded.verdict.outcome is not Outcome.UNDECIDED:
                     self._left.pop((graded.case.id, graded.attempt), None)
         for warning in self._sources.warnings:
             self._notice(warning)
-        self._observer.started(self._log.path, len(self.keys) - len(self._left), len(self.keys))
-        for key in list(self._left):
-            if (obstacle := self._sources.obstacle(self._cases[key[0]])) is not None:
-                self._settle(key, obstacle.to_dict())
+        self._observer.started(self._log.path, total - len(self._left), total)
+        for (_, attempt), case in self._left.items():
+            if (obstacle := self._sources.obstacle(case)) is not None:
+                self._settle(case, attempt, obstacle.to_dict())
 
     def settle_unanswered(self, verdict: Verdict) -> None:
-        for key in self._unanswered():
-            self._settle(key, verdict.to_dict())
+        for case, attempt in self._unanswered():
+            self._settle(case, attempt, verdict.to_dict())
 
-    def to_ask(self, questions: Questions) -> list[EvalCase]:
-        asked = []
-        for id, attempt in self._unanswered():
-            question = questions.of(self._cases[id], attempt)
+    def to_ask(self, questions: Questions) -> Sequence[EvalCase]:
+        asked: SpillList[EvalCase] = SpillList()
+        for case, attempt in self._unanswered():
+            question = questions.of(case, attempt)
             if isinstance(question, EvalCase):
                 asked.append(question)
             else:
-                self._settle((id, attempt), question.to_dict())
+                self._settle(case, attempt, question.to_dict())
         return asked
 
-    def ready_jobs(self) -> list[GradeJob]:
-        return [self._job(key) for key in self._left if key in self._answers]
+    def ready_jobs(self) -> Iterator[GradeJob]:
+        for key, case in self._left.items():
+            if (answer := self._answers.get(key)) is not None:
+                yield GradeJob(case, key[1], answer.output, self._settings.search)
 
     def grade(self, jobs: Iterable[GradeJob | None], parallel: int | None) -> None:
-        with closing(grade_all(jobs, self._sources, self._settings, parallel)) as results:
+        with closing(grade_all(jobs, self._sources, self._settings, parallel, self._cluster)) as results:
             for job, graded in results:
                 for warning in graded.warnings:
                     self._notice(warning)
-                self._settle((job.case.id, job.attempt), graded.verdict)
+                self._settle(job.case, job.attempt, graded.verdict)
 
     def solve_and_grade(self, pool: SolverPool, parallel: int | None) -> None:
         with closing(pool):
@@ -201,7 +219,7 @@ class _Grading:
     def keep_reply(self, question: EvalCase, output: SolverOutput) -> None:
         key = question.id, question.attempt
         self._answers[key] = Answer(Source.SOLVER, output)
-        self._append(key, PENDING)
+        self._append(self._left[key], question.attempt, PENDING)
 
     def _solved_jobs(self, pool: SolverPool) -> Iterator[GradeJob | None]:
         for reply in pool.replies():
@@ -212,21 +230,19 @@ class _Grading:
             if output.error and output.error.is_provider_failure:
                 # At once, so that a run against the wrong address need not be sat out.
                 self._notice(f"case {question.id}: {solver_failed(output.error).reason}", output.error.kind)
-            yield self._job((question.id, question.attempt))
+            case = self._left[question.id, question.attempt]
+            yield GradeJob(case, question.attempt, output, self._settings.search)
 
-    def _unanswered(self) -> list[tuple[str, int]]:
-        return [key for key in self._left if key not in self._answers]
+    def _unanswered(self) -> Iterator[tuple[Case, int]]:
+        return ((self._left[key], key[1]) for key in self._left if key not in self._answers)
 
-    def _job(self, key: tuple[str, int]) -> GradeJob:
-        return GradeJob(self._cases[key[0]], key[1], self._answers[key].output, self._settings.search)
-
-    def _settle(self, key: tuple[str, int], verdict: Record) -> None:
-        record = self._append(key, verdict)
-        del self._left[key]
+    def _settle(self, case: Case, attempt: int, verdict: Record) -> None:
+        record = self._append(case, attempt, verdict)
+        del self._left[case.id, attempt]
         self._observer.graded(record)
 
-    def _append(self, key: tuple[str, int], verdict: Record) -> Record:
-        record = case_record(self._cases[key[0]], key[1], self._answers.get(key, Answer()), verdict)
+    def _append(self, case: Case, attempt: int, verdict: Record) -> Record:
+        record = case_record(case, attempt, self._answers.get((case.id, attempt), Answer()), verdict)
         with self._writing:
             self._log.append(record)
         return record
@@ -261,6 +277,9 @@ def _check(suite: Suite, settings: Settings, **counts: int | None) -> None:
             raise InputError(f"{name} must be at least 1, not {count}")
     if not suite.cases:
         raise InputError("there are no cases", path=suite.path)
-    ((id, count),) = Counter(case.id for case in suite.cases).most_common(1)
-    if count > 1:
-        raise InputError(f"{count} cases have the id {id!r}", path=suite.path)
+    seen: SpillDict[str, None] = SpillDict()
+    for case in suite.cases:
+        if case.id in seen:
+            count = sum(other.id == case.id for other in suite.cases)
+            raise InputError(f"{count} cases have the id {case.id!r}", path=suite.path)
+        seen[case.id] = None

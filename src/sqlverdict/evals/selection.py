@@ -2,11 +2,12 @@
 
 import difflib
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from sqlverdict.cases import Suite
 from sqlverdict.errors import InputError
+from sqlverdict.evals.loaders.suites import with_cases
+from sqlverdict.files.spill import SpillDict, SpillList
 
 
 def select_cases(
@@ -16,32 +17,35 @@ def select_cases(
 
     One that matches nothing is an error, since a typo must not quietly shrink what a gate sees.
     """
+    if suite.cases and not (ids or tags or skip_tags):
+        return suite
     every_tag = {tag for case in suite.cases for tag in case.tags}
-    chosen_ids = _matching(ids, {case.id for case in suite.cases}, "id", suite)
+    chosen_ids = _matching(ids, SpillDict((case.id, None) for case in suite.cases if ids), "id", suite)
     wanted, skipped = (_matching(patterns, every_tag, "tag", suite) for patterns in (tags, skip_tags))
-    cases = tuple(
+    cases = (
         case
         for case in suite.cases
         if (not ids or case.id in chosen_ids)
-        and (not tags or not wanted.isdisjoint(case.tags))
-        and skipped.isdisjoint(case.tags)
+        and (not tags or any(tag in wanted for tag in case.tags))
+        and not any(tag in skipped for tag in case.tags)
     )
-    if not cases:
+    chosen = with_cases(suite, cases)
+    if not chosen.cases:
         raise InputError("no case passes all of the filters", path=suite.path)
-    return replace(suite, cases=cases)
+    return chosen
 
 
-def _matching(patterns: Sequence[str], names: Collection[str], kind: str, suite: Suite) -> set[str]:
-    found: set[str] = set()
+def _matching(patterns: Sequence[str], names: Collection[str], kind: str, suite: Suite) -> Collection[str]:
+    found: SpillDict[str, None] = SpillDict()
     for given in patterns:
         for pattern in [given] if given in names else map(str.strip, given.split(",")):
-            matches = (
-                {pattern} if pattern in names else {name for name in names if fnmatchcase(name, pattern)}
+            matches = SpillList(
+                [pattern] if pattern in names else (name for name in names if fnmatchcase(name, pattern))
             )
             if not matches:
                 hint = "".join(
                     f". Did you mean {near!r}?" for near in difflib.get_close_matches(pattern, names, n=1)
                 )
                 raise InputError(f"no case has the {kind} {pattern!r}{hint}", path=suite.path)
-            found |= matches
+            found.update((name, None) for name in matches)
     return found

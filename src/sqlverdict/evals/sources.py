@@ -48,6 +48,9 @@ class Sources:
             return verdict_because(Outcome.BROKEN, f"The {place} has no {what} {case.db_id!r}")
         return None if self.outage is None else unavailable(self.outage)
 
+    def every_target(self) -> list[str]:
+        return list(dict.fromkeys(target for targets in self.targets.values() for target in targets))
+
     def learn_from(self, engine: Engine) -> None:
         self.dialect = engine.dialect
         self.versions[engine.dialect] = engine.version

@@ -1,12 +1,16 @@
 """What a run's answers took: tokens, money and time."""
 
 import math
+from array import array
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
 from sqlverdict.evals.run import GradedCase, Source
+
+_TOTALS = ("prompt_tokens", "completion_tokens", "cost_usd")
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -26,26 +30,27 @@ class Spending:
 
 
 def spending_of(cases: Iterable[GradedCase]) -> Spending | None:
-    outputs = [graded.output for graded in cases if graded.source is Source.SOLVER and graded.output]
-    if not outputs:
+    counts: Counter[str] = Counter()
+    totals: dict[str, Any] = dict.fromkeys(_TOTALS)
+    seconds = array("d")
+    for graded in cases:
+        if graded.source is not Source.SOLVER or not (output := graded.output):
+            continue
+        counts.update(
+            calls=1, cached=output.metadata.get("cached") is True, priced=output.cost_usd is not None
+        )
+        for name in _TOTALS:
+            if (value := getattr(output, name)) is not None:
+                totals[name] = (totals[name] or 0) + value
+        # A refusal comes back quickly, and would flatter the solver.
+        if output.latency_seconds is not None and not (output.error and output.error.is_provider_failure):
+            seconds.append(output.latency_seconds)
+    if not counts:
         return None
-
-    def reported(name: str) -> list[Any]:
-        return [value for output in outputs if (value := getattr(output, name)) is not None]
-
-    def total(name: str) -> Any:
-        return sum(values) if (values := reported(name)) else None
-
-    # A refusal comes back quickly, and would flatter the solver.
-    answered = (output for output in outputs if not (output.error and output.error.is_provider_failure))
-    latencies = sorted(output.latency_seconds for output in answered if output.latency_seconds is not None)
+    latencies = sorted(seconds)
     return Spending(
-        calls=len(outputs),
-        cached=sum(output.metadata.get("cached") is True for output in outputs),
-        priced=len(reported("cost_usd")),
-        prompt_tokens=total("prompt_tokens"),
-        completion_tokens=total("completion_tokens"),
-        cost_usd=total("cost_usd"),
+        **{name: int(count) for name, count in counts.items()},
+        **totals,
         median_latency_seconds=median(latencies) if latencies else None,
         p95_latency_seconds=latencies[math.ceil(0.95 * len(latencies)) - 1] if latencies else None,
     )

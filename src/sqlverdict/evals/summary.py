@@ -1,16 +1,20 @@
 """Counts and rates of a run."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
-from sqlverdict.cases import Case, Outcome
+from sqlverdict.cases import Outcome
 from sqlverdict.evals.causes import FailureCause, cause_of
 from sqlverdict.evals.repeats import Repeats, repeats_of
-from sqlverdict.evals.run import GradedCase, Run
+from sqlverdict.evals.run import GradedCase, Run, Source
 from sqlverdict.evals.spending import Spending, spending_of
 from sqlverdict.evals.statistics import Rate
+
+Group = TypeVar("Group")
+_Counts = Counter[tuple[Outcome, int]]
+"""By outcome and attempt."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,9 +27,14 @@ class Tally:
 
     @classmethod
     def of(cls, cases: Iterable[GradedCase]) -> Self:
-        cases = list(cases)
-        repeat = max((graded.attempt for graded in cases), default=1)
-        return cls(Counter(graded.verdict.outcome for graded in cases), repeat)
+        return cls.of_counts(Counter((graded.verdict.outcome, graded.attempt) for graded in cases))
+
+    @classmethod
+    def of_counts(cls, counts: _Counts) -> Self:
+        outcomes: Counter[Outcome] = Counter()
+        for (outcome, _), count in counts.items():
+            outcomes[outcome] += count
+        return cls(outcomes, max((attempt for _, attempt in counts), default=1))
 
     @property
     def accuracy(self) -> Rate | None:
@@ -85,25 +94,37 @@ class Summary:
 
 
 def summarise(run: Run) -> Summary:
+    """In one pass, since a long run is on disk. Only the ids of cases that did not pass are held."""
+    categories: dict[str, _Counts] = defaultdict(Counter)
+    databases: dict[str, _Counts] = defaultdict(Counter)
+    causes: dict[FailureCause, list[str]] = defaultdict(list)
+    reasons: dict[Outcome, dict[str, dict[str, None]]] = {Outcome.UNDECIDED: {}, Outcome.BROKEN: {}}
+    has_solver = False
+    for graded in run.cases:
+        case, outcome = graded.case, graded.verdict.outcome
+        categories[case.category or ""][outcome, graded.attempt] += 1
+        databases[case.db_id or ""][outcome, graded.attempt] += 1
+        if cause := recorded_cause(graded):
+            causes[cause].append(case.id)
+        if outcome in reasons:
+            reasons[outcome].setdefault(graded.verdict.reason, {})[case.id] = None
+        has_solver |= graded.source is Source.SOLVER
     return Summary(
         run=run,
-        overall=Tally.of(run.cases),
+        overall=Tally.of_counts(sum(databases.values(), Counter())),
         repeats=repeats_of(run),
-        spending=spending_of(run.cases),
-        by_category=_tally_by(run, lambda case: case.category),
-        by_database=_tally_by(run, lambda case: case.db_id),
-        by_cause=_ids_by_cause(run),
-        reasons={outcome: _ids_by_reason(run, outcome) for outcome in (Outcome.UNDECIDED, Outcome.BROKEN)},
+        spending=spending_of(run.cases) if has_solver else None,
+        by_category=_tallies(categories),
+        by_database=_tallies(databases),
+        by_cause=_commonest_first(causes),
+        reasons={outcome: _commonest_first(groups) for outcome, groups in reasons.items()},
     )
 
 
-def _tally_by(run: Run, key: Callable[[Case], str | None]) -> dict[str, Tally]:
+def _tallies(groups: dict[str, _Counts]) -> dict[str, Tally]:
     """Cases without the key go under "", unless none has it."""
-    groups: dict[str, list[GradedCase]] = defaultdict(list)
-    for graded in run.cases:
-        groups[key(graded.case) or ""].append(graded)
     names = sorted(groups, key=lambda name: (not name, name.casefold(), name))
-    return {name: Tally.of(groups[name]) for name in names} if any(names) else {}
+    return {name: Tally.of_counts(groups[name]) for name in names} if any(names) else {}
 
 
 def recorded_cause(graded: GradedCase) -> FailureCause | None:
@@ -114,18 +135,6 @@ def recorded_cause(graded: GradedCase) -> FailureCause | None:
     )
 
 
-def _ids_by_cause(run: Run) -> dict[FailureCause, list[str]]:
-    groups: dict[FailureCause, list[str]] = defaultdict(list)
-    for graded in run.cases:
-        if cause := recorded_cause(graded):
-            groups[cause].append(graded.case.id)
-    return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
-
-
-def _ids_by_reason(run: Run, outcome: Outcome) -> dict[str, list[str]]:
-    groups: dict[str, list[str]] = defaultdict(list)
-    for graded in run.cases:
-        if graded.verdict.outcome is outcome:
-            groups[graded.verdict.reason].append(graded.case.id)
-    once = {reason: list(dict.fromkeys(ids)) for reason, ids in groups.items()}
-    return dict(sorted(once.items(), key=lambda group: -len(group[1])))
+def _commonest_first(groups: Mapping[Group, Iterable[str]]) -> dict[Group, list[str]]:
+    listed = ((group, list(ids)) for group, ids in groups.items())
+    return dict(sorted(listed, key=lambda pair: -len(pair[1])))

@@ -2,14 +2,14 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from sqlverdict.errors import InputError
 from sqlverdict.files.columns import HEADER_SEARCH_ROWS, Column, Row, header_score, locate, shown
-from sqlverdict.files.text import split_lines
+from sqlverdict.files.spill import SpillList
 
 # Under a header of one name, commas and semicolons belong to the value.
 _NO_DELIMITER = "\uffff"
@@ -18,18 +18,19 @@ _SEP_LINE = re.compile(r'"?sep=(\\t|[^"\w])"?[,;\t ]*', re.IGNORECASE)
 _QUOTING = 'Put the whole cell in double quotes, and write each quote inside it as ""'
 
 
-def read_rows(text: str, path: Path, columns: Sequence[Column]) -> list[Row]:
+def read_rows(lines: Sequence[str], path: Path, columns: Sequence[Column]) -> Sequence[Row]:
     """Every row, blank ones too, with the line that it starts on."""
     # The limit is the process's, so it is only ever raised.
-    csv.field_size_limit(max(csv.field_size_limit(), min(len(text), 2**31 - 1)))
-    lines = split_lines(text)
+    size = sum(map(len, lines)) + len(lines)
+    csv.field_size_limit(max(csv.field_size_limit(), min(size, 2**31 - 1)))
+    content: Iterable[str] = lines
     if lines and (declared := _SEP_LINE.fullmatch(lines[0])):
-        delimiter, lines[0] = declared[1].replace("\\t", "\t"), ""
+        delimiter, content = declared[1].replace("\\t", "\t"), chain([""], islice(lines, 1, None))
     else:
         delimiter = _choose_delimiter(lines, columns)
 
-    reader = csv.reader(_ended(lines), delimiter=delimiter, skipinitialspace=True, strict=True)
-    rows: list[Row] = []
+    reader = csv.reader(_ended(content), delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows: SpillList[Row] = SpillList()
     start = 1
     try:
         for cells in reader:
@@ -46,7 +47,7 @@ def read_rows(text: str, path: Path, columns: Sequence[Column]) -> list[Row]:
     return rows
 
 
-def _choose_delimiter(lines: list[str], columns: Sequence[Column]) -> str:
+def _choose_delimiter(lines: Sequence[str], columns: Sequence[Column]) -> str:
     """The delimiter that reveals the header. Counting characters fails on SQL, which is full of them."""
 
     def evidence(delimiter: str) -> tuple[int, int, int]:
@@ -61,7 +62,7 @@ def _choose_delimiter(lines: list[str], columns: Sequence[Column]) -> str:
     return max((_NO_DELIMITER, *_DELIMITERS), key=evidence)
 
 
-def _ended(lines: list[str]) -> Iterator[str]:
+def _ended(lines: Iterable[str]) -> Iterator[str]:
     """Lines as the csv module takes them. It would refuse spaces after a closing quote."""
     for line in lines:
         if line.endswith(" "):
@@ -71,7 +72,7 @@ def _ended(lines: list[str]) -> Iterator[str]:
         yield line + "\n"
 
 
-def _swallows_rows(cells: list[str], lines: list[str], delimiter: str) -> bool:
+def _swallows_rows(cells: list[str], lines: Sequence[str], delimiter: str) -> bool:
     """Did two stray quotes pair up? Then each line is as wide as a row, and a cell holds another's query."""
     return all(line.count(delimiter) >= len(cells) - 1 for line in lines) and any(
         "\n" in cell and re.search(rf"\S{re.escape(delimiter)}SELECT ", cell) for cell in cells

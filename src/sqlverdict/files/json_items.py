@@ -3,17 +3,24 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from enum import Enum, auto
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from sqlverdict.errors import InputError
 from sqlverdict.files.columns import shown
+from sqlverdict.files.spill import SpillDict
 from sqlverdict.files.text import split_lines
 
-BLANK_LINE = object()
+
+class _Marker(Enum):  # Unlike a bare object, it is still itself after a trip to the disk.
+    BLANK_LINE = auto()
+
+
+BLANK_LINE = _Marker.BLANK_LINE
 """The value of a blank line in JSON Lines."""
 
 _SPACE = re.compile(r"\s*")
@@ -34,7 +41,9 @@ class Document:
     path: Path
     text: str
     shape: Literal["array", "object", "lines"]
-    items: list[Item]
+    items: Sequence[Item]
+    is_whole: bool = True
+    """False if `text` is only the start of a long file."""
 
     def inside(self, item: Item) -> "Document":
         """The array that one of the items holds."""
@@ -53,7 +62,7 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
 
 
 # Decimal keeps an id such as 1.10 as written. pandas writes NaN for a missing value.
-_STRICT = json.JSONDecoder(
+STRICT = json.JSONDecoder(
     object_pairs_hook=_without_repeats, parse_float=Decimal, parse_constant=lambda _: None
 )
 _PLAIN = json.JSONDecoder()
@@ -74,9 +83,9 @@ def parse_json(text: str, path: Path) -> Document:
         shape: Literal["array", "object"] = "array" if isinstance(value, list) else "object"
         items = list(_members(text, start, path))
         if shape == "object":
-            _check_keys(items, path)
+            check_keys(items, path)
         return Document(path, text, shape, items)
-    return Document(path, text, "lines", list(_lines(text, path)))
+    return Document(path, text, "lines", list(items_of_lines(split_lines(text), path)))
 
 
 def as_lines(document: Document) -> Document:
@@ -84,18 +93,18 @@ def as_lines(document: Document) -> Document:
     if document.shape != "object":
         return document
     text = document.text
-    if "\n" not in text.strip():
-        return Document(document.path, text, "lines", list(_lines(text, document.path)))
+    if document.is_whole and "\n" not in text.strip():
+        return Document(document.path, text, "lines", list(items_of_lines(split_lines(text), document.path)))
     record = {item.key: item.value for item in document.items}
     return Document(document.path, text, "array", [Item(text.count("\n", 0, text.index("{")) + 1, record)])
 
 
-def _lines(text: str, path: Path) -> Iterator[Item]:
-    for number, line in enumerate(map(str.strip, split_lines(text)), 1):
+def items_of_lines(lines: Iterable[str], path: Path) -> Iterator[Item]:
+    for number, line in enumerate(map(str.strip, lines), 1):
         if not line:
             yield Item(number, BLANK_LINE)
             continue
-        value, end = _decode(_STRICT, line, 0, path, number)
+        value, end = _decode(STRICT, line, 0, path, number)
         if line[end:] not in ("", ","):
             problem = f"{shown(line[end:])} follows the record. Put one record on each line"
             raise InputError(problem, path=path, line=number)
@@ -112,13 +121,13 @@ def _members(text: str, start: int, path: Path) -> Iterator[Item]:
         if text[start] == "{":
             key, position = _PLAIN.raw_decode(text, position)
             position = _skip(_PUNCTUATION, text, position)
-        value, end = _decode(_STRICT, text, position, path, line)
+        value, end = _decode(STRICT, text, position, path, line)
         yield Item(line, value, key, position)
         position = end
 
 
-def _check_keys(items: list[Item], path: Path) -> None:
-    lines: dict[str, int] = {}
+def check_keys(items: Iterable[Item], path: Path) -> None:
+    lines: SpillDict[str, int] = SpillDict()
     for item in items:
         if item.key in lines:
             problem = f"the key {shown(item.key)} is also on line {lines[item.key]}. Keep one"

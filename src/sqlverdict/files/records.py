@@ -1,8 +1,9 @@
 """One reader of records, for CSV, TSV, xlsx, JSON and JSON Lines."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 
@@ -20,12 +21,15 @@ from sqlverdict.files.columns import (
     shown,
 )
 from sqlverdict.files.json_items import BLANK_LINE, Document, as_lines, parse_json
-from sqlverdict.files.text import decode, read_bytes, without_fence
+from sqlverdict.files.long_files import lines_of, parse_long_json, start_of_long_text
+from sqlverdict.files.spill import SpillDict, SpillList
+from sqlverdict.files.text import decode, read_bytes, split_lines, without_fence
 
-__all__ = ["Column", "Record", "Records", "ids_of", "read_records"]
+__all__ = ["Column", "Record", "Records", "ids_of", "read_records", "with_ids"]
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods"})
 JSON_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson"})
+_WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})
 _WHOLE_NUMBER = re.compile(r"(-?\d+)(?:[.,]0+)?")
 
 
@@ -63,12 +67,16 @@ class Records:
     """The wanted columns that the file has, each with the name that it has there."""
     ignored: list[str]
     """The names of the file's other columns."""
-    with_blanks: list[Record]
+    with_blanks: Sequence[Record]
     is_one_column: bool = False
     """In a table of one column, a blank row cannot be told from an empty value."""
 
     def __iter__(self) -> Iterator[Record]:
         return (record for record in self.with_blanks if not record.is_blank)
+
+
+Lines = SpillList[str]
+Content = Document | Lines | bytes
 
 
 def read_records(path: str | PathLike[str], columns: Sequence[Column]) -> Records:
@@ -77,36 +85,43 @@ def read_records(path: str | PathLike[str], columns: Sequence[Column]) -> Record
     return records_of(read_content(path), path, columns)
 
 
-def read_content(path: Path) -> Document | str | bytes:
-    """The file as parsed JSON, as text, or as a workbook's bytes. It is read once, so it may be a pipe."""
-    data, suffix = read_bytes(path), path.suffix.lower()
+def read_content(path: Path) -> Content:
+    """The file as parsed JSON, as lines of text, or as a workbook's bytes. It may be a pipe."""
+    suffix = path.suffix.lower()
+    if suffix not in _WORKBOOK_SUFFIXES and (start := start_of_long_text(path)):
+        if not _is_json(suffix, start):
+            return SpillList(lines_of(path))
+        if document := parse_long_json(path, start):
+            return document
+    data = read_bytes(path)
     if suffix in (".xls", ".ods") or data.startswith(b"\xd0\xcf\x11\xe0"):
         problem = "this kind of workbook cannot be read. Save it as CSV, or as xlsx without a password"
         raise InputError(problem, path=path)
     if suffix in (".xlsx", ".xlsm") or (data.startswith(b"PK\x03\x04") and b"xl/workbook" in data):
         return data
     text = decode(data, path)
-    if suffix in TABLE_SUFFIXES:
-        return without_fence(text)
-    if suffix in JSON_SUFFIXES or re.match(r'\s*(?:\[\s*)?\{\s*"|\s*\[\s*"', text):
+    if _is_json(suffix, text):
         return parse_json(without_fence(text), path)
-    return text
+    return SpillList(split_lines(without_fence(text) if suffix in TABLE_SUFFIXES else text))
 
 
-def records_of(content: Document | str | bytes, path: Path, columns: Sequence[Column]) -> Records:
+def _is_json(suffix: str, start: str) -> bool:
+    looks_so = re.match(r'\s*(?:\[\s*)?\{\s*"|\s*\[\s*"', start) is not None
+    return suffix in JSON_SUFFIXES or (looks_so and suffix not in TABLE_SUFFIXES)
+
+
+def records_of(content: Content, path: Path, columns: Sequence[Column]) -> Records:
     if isinstance(content, Document):
         records = _from_json(content, columns)
     elif isinstance(content, bytes):
         records = _from_table(workbook.read_rows(content, path, columns), path, columns, "row")
     else:
         records = _from_table(delimited.read_rows(content, path, columns), path, columns, "line")
-    for column in columns:
-        if column.is_id:
-            _tidy_ids(records, column.name)
-    return records
+    ids = [column.name for column in columns if column.is_id and column.name in records.columns]
+    return _with_tidy_ids(records, ids) if ids else records
 
 
-def _from_table(rows: list[Row], path: Path, columns: Sequence[Column], unit: str) -> Records:
+def _from_table(rows: Sequence[Row], path: Path, columns: Sequence[Column], unit: str) -> Records:
     index = find_header(columns, rows)
     if index is None:
         filled = [row for row in rows[:HEADER_SEARCH_ROWS] if not all(map(is_empty, row[1]))]
@@ -119,8 +134,8 @@ def _from_table(rows: list[Row], path: Path, columns: Sequence[Column], unit: st
     found = locate(columns, header)
     named = [position for position, cell in enumerate(header) if not is_empty(cell)]
     width = named[-1] + 1
-    records = []
-    for number, cells in rows[index + 1 :]:
+    records: SpillList[Record] = SpillList()
+    for number, cells in islice(rows, index + 1, None):
         if cells == header and len(named) > 1:  # files joined end to end
             continue
         record = Record(path, number, {}, unit, is_blank=all(map(is_empty, cells)))
@@ -154,11 +169,12 @@ def _from_json(document: Document, columns: Sequence[Column]) -> Records:
         all_keys[position] for positions in locate(columns, all_keys).values() for position in positions
     ]
     found = locate(columns, header)
-    records = []
+    records: SpillList[Record] = SpillList()
     for item in items:
-        records.append(record := Record(path, item.line, {}, is_blank=item.value is BLANK_LINE))
+        record = Record(path, item.line, {}, is_blank=item.value is BLANK_LINE)
         if isinstance(item.value, dict):
             _fill(record, found, header, [item.value.get(key) for key in header])
+        records.append(record)
     return Records(*_names(found, header, all_keys), records)
 
 
@@ -205,24 +221,41 @@ def _fill(
                 )
 
 
-def _tidy_ids(records: Records, name: str) -> None:
-    holders = [record for record in records if name in record.values]
-    ids = [(record.text(name) or "").strip() for record in holders]
+def _with_tidy_ids(records: Records, names: list[str]) -> Records:
+    def whole_number(record: Record, name: str) -> str | None:
+        match = _WHOLE_NUMBER.fullmatch((record.text(name) or "").strip())
+        return match[1] if match else None
+
     # Beside 1.1, the id 1.0 is meant as written.
-    whole = [match[1] for match in map(_WHOLE_NUMBER.fullmatch, ids) if match]
-    for record, tidy in zip(holders, whole if len(whole) == len(ids) else ids, strict=True):
-        record.values[name] = tidy
+    is_whole = {
+        name: all(whole_number(record, name) for record in records if name in record.values) for name in names
+    }
+
+    def tidied(record: Record) -> Record:
+        for name in names:
+            if (text := record.text(name)) is not None:
+                record.values[name] = whole_number(record, name) if is_whole[name] else text.strip()
+        return record
+
+    return replace(records, with_blanks=SpillList(map(tidied, records.with_blanks)))
 
 
-def ids_of(records: Sequence[Record], name: str = "id") -> list[str] | None:
+def ids_of(records: Sequence[Record] | Records, name: str = "id") -> Sequence[str] | None:
     """Each record's id, or None if none has one. A missing or repeated id is an error."""
     if not any(name in record.values for record in records):
         return None
-    seen: dict[str, Record] = {}
+    places: SpillDict[str, str] = SpillDict()
     for record in records:
         if (value := record.text(name)) is None:
             raise record.error(f"the {name} is missing, though others have one. Give one to all, or to none")
-        if value in seen:
-            raise record.error(f"the {name} {shown(value)} is also on {seen[value].place}. Make each unique")
-        seen[value] = record
-    return list(seen)
+        if value in places:
+            raise record.error(f"the {name} {shown(value)} is also on {places[value]}. Make each unique")
+        places[value] = record.place
+    return SpillList(places)
+
+
+def with_ids(records: Records) -> Iterable[tuple[str, Record]]:
+    """Each record with its id or, in a file without ids, its position from 0."""
+    if ids := ids_of(records):
+        return zip(ids, records, strict=True)
+    return ((str(position), record) for position, record in enumerate(records))

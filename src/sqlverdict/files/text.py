@@ -15,7 +15,7 @@ _MARKS = {
     "utf-16-be": codecs.BOM_UTF16_BE,
     "utf-8": codecs.BOM_UTF8,
 }
-_BINARY_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"%PDF-", b"PAR1", b"SQLite format 3\0")
+BINARY_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"%PDF-", b"PAR1", b"SQLite format 3\0")
 _SAMPLE_BYTES = 4096
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19]")
 # Western text has its accents one or two at a time. Cyrillic and CJK code pages give long runs.
@@ -42,10 +42,9 @@ def read_bytes(path: str | PathLike[str]) -> bytes:
 
 
 def decode(data: bytes, path: str | PathLike[str]) -> str:
-    if data.startswith(_BINARY_STARTS):
+    if data.startswith(BINARY_STARTS):
         raise InputError("this is a binary file, not text", path=path)
-    encoding = next((name for name, mark in _MARKS.items() if data.startswith(mark)), None)
-    encoding = encoding or _wide_encoding(data[:_SAMPLE_BYTES])
+    encoding = encoding_of(data)
     try:
         text = data.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
@@ -58,12 +57,22 @@ def decode(data: bytes, path: str | PathLike[str]) -> str:
                 line=unify_line_ends(before).count("\n") + 1,
             ) from None
         text = data.decode("cp1252")
-    # Joining files end to end leaves a mark at the start of a line.
-    text = unify_line_ends(text).lstrip("\ufeff").replace("\n\ufeff", "\n")
+    text = tidy_lines(text).lstrip("\ufeff")
     if (offset := text.find("\0")) >= 0:
         line = text.count("\n", 0, offset) + 1
         raise InputError("there is a NUL character: the file is binary or damaged", path=path, line=line)
     return text
+
+
+def encoding_of(data: bytes) -> str | None:
+    """What the start of a file shows its encoding to be. None may be UTF-8 or a code page."""
+    marked = next((name for name, mark in _MARKS.items() if data.startswith(mark)), None)
+    return marked or _wide_encoding(data[:_SAMPLE_BYTES])
+
+
+def tidy_lines(text: str) -> str:
+    # Joining files end to end leaves a mark at the start of a line.
+    return unify_line_ends(text).replace("\n\ufeff", "\n")
 
 
 def unify_line_ends(text: str) -> str:

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from sqlverdict.equivalence.diff.report import DifferenceSeverity, EquivalenceReport, EquivalenceVerdict
 from sqlverdict.errors import InputError
+from sqlverdict.evals.long_log import read_long_log
 from sqlverdict.evals.runner import RunObserver
+from sqlverdict.files.spill import SpillDict, SpillList
 from sqlverdict.migration.differ import diff_all
 from sqlverdict.migration.log import DIFF_FORMAT, open_diff_log, pair_digest
 from sqlverdict.migration.manifest import Pair
 from sqlverdict.migration.setup import Setup
-from sqlverdict.storage.log_reader import read_log
+from sqlverdict.workers.cluster.connection import open_cluster
 
 
 @dataclass(frozen=True, slots=True)
 class Batch:
     path: Path
-    reports: dict[str, EquivalenceReport]
+    reports: Mapping[str, EquivalenceReport]
     """By id, riskiest first."""
 
 
@@ -33,29 +36,39 @@ def run_batch(
     out: Path | None,
     resume: bool,
     observer: RunObserver,
+    scheduler: str | None = None,
 ) -> Batch:
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}")
-    digests = {pair.id: pair_digest(pair) for pair in pairs}
-    with open_diff_log(manifest, setup, out, resume, observer.notice) as log:
+    digests = SpillDict((pair.id, pair_digest(pair)) for pair in pairs)
+    targets = [*setup.old.every_target(), *setup.new.every_target()]
+    with (
+        open_cluster(scheduler, targets, observer.notice) as cluster,
+        open_diff_log(manifest, setup, out, resume, observer.notice) as log,
+    ):
         logged = load_reports(log.path, digests) if resume else {}
-        reports = {id: report for id, report in logged.items() if not is_unfinished(report)}
+        reports = SpillDict((id, report) for id, report in logged.items() if not is_unfinished(report))
         observer.started(log.path, len(reports), len(pairs))
-        with closing(diff_all([pair for pair in pairs if pair.id not in reports], setup, jobs)) as results:
+        left = SpillList(pair for pair in pairs if pair.id not in reports)
+        with closing(diff_all(left, setup, jobs, cluster)) as results:
             for pair, report in results:
                 record = {"id": pair.id, "db_id": pair.db_id, **report, "digest": digests[pair.id]}
                 log.append(record)
                 reports[pair.id] = EquivalenceReport.from_dict(report)
                 observer.graded(record)
-        ids = sorted(digests, key=lambda id: _safety(reports[id]))
-        log.finish(ids)
-    return Batch(log.path, {id: reports[id] for id in ids})
+        # There are few levels of risk, so this sorts without holding every id.
+        levels: dict[tuple[int, ...], SpillList[str]] = defaultdict(SpillList)
+        for id in digests:
+            levels[_safety(reports[id])].append(id)
+        ranked = SpillDict((id, reports[id]) for level in sorted(levels) for id in levels[level])
+        log.finish(ranked)
+    return Batch(log.path, ranked)
 
 
-def load_reports(path: Path, digests: dict[str, str] | None = None) -> dict[str, EquivalenceReport]:
+def load_reports(path: Path, digests: Mapping[str, str] | None = None) -> Mapping[str, EquivalenceReport]:
     """With `digests`, only the reports of those very pairs."""
-    reports = {}
-    for line in read_log(path, DIFF_FORMAT)[1]:
+    reports: SpillDict[str, EquivalenceReport] = SpillDict()
+    for line in read_long_log(path, DIFF_FORMAT)[1]:
         id = line.record["id"]
         if digests is None or (id in digests and line.record.get("digest") == digests[id]):
             try:

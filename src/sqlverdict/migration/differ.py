@@ -13,9 +13,11 @@ from sqlverdict.evals.sources import Sources
 from sqlverdict.migration.manifest import Pair
 from sqlverdict.migration.setup import Setup
 from sqlverdict.storage.log_reader import Record
+from sqlverdict.workers.cluster.connection import Cluster
+from sqlverdict.workers.cluster.pool import open_pool
 from sqlverdict.workers.failure import JobFailure
 from sqlverdict.workers.open_engines import OpenEngines, start_preparing
-from sqlverdict.workers.pool import WorkerPool, usable_cores
+from sqlverdict.workers.pool import usable_cores
 
 _SUBJECTS = {
     "prepare": "opening the database or reading the queries",
@@ -26,10 +28,12 @@ _SUBJECTS = {
 }
 
 
-def diff_all(pairs: Sequence[Pair], setup: Setup, jobs: int | None) -> Generator[tuple[Pair, Record]]:
+def diff_all(
+    pairs: Sequence[Pair], setup: Setup, jobs: int | None, cluster: Cluster | None = None
+) -> Generator[tuple[Pair, Record]]:
     """Each pair with its report as a dict, in the order they finish. Close it to stop the workers."""
-    size = min(usable_cores() if jobs is None else jobs, max(len(pairs), 1))
-    with WorkerPool(Differ(setup), size=size, limits=setup.limits) as pool:
+    size = jobs if cluster else min(usable_cores() if jobs is None else jobs, max(len(pairs), 1))
+    with open_pool(Differ(setup), size=size, limits=setup.limits, cluster=cluster) as pool:
         for pair, result in pool.map(pairs):
             if isinstance(result, JobFailure):
                 why = f"{_SUBJECTS.get(result.phase, 'the comparison')} {result.message}"

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from sqlverdict.compare.rules import rule_for
 from sqlverdict.errors import InputError
-from sqlverdict.evals.file_marks import file_marks
 from sqlverdict.evals.resume import LogKind, open_log
 from sqlverdict.evals.sources import Sources
+from sqlverdict.files.marks import file_marks
 from sqlverdict.migration.manifest import Pair
 from sqlverdict.migration.setup import Setup
 from sqlverdict.storage.log_reader import LogFormat, Record, read_header

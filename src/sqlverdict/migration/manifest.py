@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from sqlverdict.errors import InputError
-from sqlverdict.files.records import Column, Record, ids_of, read_records
+from sqlverdict.files.records import Column, Record, read_records, with_ids
+from sqlverdict.files.spill import SpillList
 from sqlverdict.sql.dialects import dialect_name
 
 _COLUMNS = (
@@ -29,14 +31,12 @@ class Pair(NamedTuple):
     db_id: str | None = None
 
 
-def read_manifest(path: Path, old_dialect: str | None = None, new_dialect: str | None = None) -> list[Pair]:
+def read_manifest(
+    path: Path, old_dialect: str | None = None, new_dialect: str | None = None
+) -> Sequence[Pair]:
     """The dialects serve for rows that name none. Without ids, a pair's is its position from 0."""
-    records = list(read_records(path, _COLUMNS))
-    if not records:
-        raise InputError("there are no pairs under the header", path=path)
-    ids = ids_of(records) or map(str, range(len(records)))
-    pairs = []
-    for id, record in zip(ids, records, strict=True):
+    pairs: SpillList[Pair] = SpillList()
+    for id, record in with_ids(read_records(path, _COLUMNS)):
         old, new = record.text("old_sql"), record.text("new_sql")
         if old is None and new is None:
             raise record.error("there is neither old_sql nor new_sql. Fill them in, or delete the row")
@@ -45,6 +45,8 @@ def read_manifest(path: Path, old_dialect: str | None = None, new_dialect: str |
             _dialect(record, "new_dialect") or new_dialect,
         )
         pairs.append(Pair(id, old or "", new or "", *dialects, record.text("db_id")))
+    if not pairs:
+        raise InputError("there are no pairs under the header", path=path)
     return pairs
 
 

@@ -1,5 +1,6 @@
 """The program of a worker process."""
 
+import gc
 import math
 import mmap
 import os
@@ -21,6 +22,7 @@ from sqlverdict.workers.phase import enter_phase, read_phase, report_phases_to, 
 # After this long the rest of a batch goes back, so that slow jobs spread over all workers.
 _BATCH_SECONDS = 0.05
 _PR_SET_PDEATHSIG = 1
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main() -> None:
@@ -31,7 +33,10 @@ def main() -> None:
     threading.Thread(target=_listen, args=(requests, messages), daemon=True).start()
 
     pickled_function, board_handle, seconds, memory_mb = pickle.loads(messages.get())
+    # At Python's default of 700, the collector takes a tenth of the imports and of the search.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     function = pickle.loads(pickled_function)
+    gc.freeze()
     board = open_board(board_handle)
     report_phases_to(board)
     cap_memory(memory_mb)

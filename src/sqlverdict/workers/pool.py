@@ -45,7 +45,7 @@ class WorkerPool(Generic[Job, Result]):
         self.size = usable_cores() if size is None else size
         if self.size < 1:
             raise InputError(f"the number of workers must be at least 1, not {size}")
-        self._function = _pickled(function)
+        self._function = pickled_function(function)
         self._limits = limits
         self._tasks: deque[_Task] = deque()
         self._workers: set[WorkerProcess] = set()
@@ -125,7 +125,7 @@ class WorkerPool(Generic[Job, Result]):
         """Settle tasks from the front of the batch, and say whether the worker can go on."""
         try:
             for reply in worker.run([task.job for task in batch]):
-                result = _unpickled(reply)
+                result = unpickled_result(reply)
                 batch.popleft().future.set_result(result)
                 if isinstance(result, JobFailure) and result.cause is Cause.MEMORY:
                     return False  # A failed allocation can leave any library in a bad state.
@@ -179,7 +179,7 @@ class WorkerPool(Generic[Job, Result]):
         worker.close()
 
 
-def _pickled(function: Callable[[Any], Any]) -> bytes:
+def pickled_function(function: Callable[[Any], Any]) -> bytes:
     advice = "a job function must be defined at the top level of a module that can be imported"
     if getattr(function, "__module__", None) == "__main__":
         raise InputError(f"{advice}, not in the main script")
@@ -189,7 +189,7 @@ def _pickled(function: Callable[[Any], Any]) -> bytes:
         raise InputError(f"{advice}: {error}") from error
 
 
-def _unpickled(reply: bytes) -> Any:
+def unpickled_result(reply: bytes) -> Any:
     try:
         return pickle.loads(reply)
     except Exception as error:

@@ -7,6 +7,7 @@ from typer import Exit, Option
 
 from sqlverdict.cli import verifying as shared
 from sqlverdict.cli.exit_codes import ExitCode
+from sqlverdict.cli.options import Scheduler
 from sqlverdict.cli.terminal import say_json
 from sqlverdict.errors import InputError
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
@@ -27,6 +28,7 @@ def check(
     ] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="With --batch: log every report here.")] = None,
     jobs: Annotated[int | None, Option(metavar="N", help="Worker processes. Default: one a core.")] = None,
+    scheduler: Scheduler = None,
     duckdb_path: shared.DuckDbPath = None,
     postgres_dsn: shared.PostgresDsn = None,
     timeout: shared.Timeout = DEFAULT_LIMITS.timeout_seconds,
@@ -45,17 +47,21 @@ def check(
 
         if sql is not None or question is not None:
             raise InputError("--batch takes each query and question from its file: drop --sql and --question")
-        reports = check_batch(batch, target, work, parallel=jobs, out=out, as_json=as_json)
+        reports = check_batch(
+            batch, target, work, parallel=jobs, scheduler=scheduler, out=out, as_json=as_json
+        )
     elif sql is None:
         raise InputError("give a query with --sql (- reads standard input), or a file of them with --batch")
     elif out is not None:
         raise InputError("--out goes with --batch. For one query, use --json")
+    elif scheduler is not None:
+        raise InputError("--scheduler goes with --batch")
     else:
-        reports = [shared.verify_one(sql, question, target, work).final_report]
+        reports = [report := shared.verify_one(sql, question, target, work).final_report]
         if as_json:
-            say_json(reports[0].to_dict())
+            say_json(report.to_dict())
         else:
-            print_report(reports[0])
+            print_report(report)
     if any(report.has_blocking() for report in reports):
         raise Exit(ExitCode.REJECTED)
     if any(report.suggested_review for report in reports):

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
 from sqlverdict.cli.exit_codes import ExitCode
+from sqlverdict.cli.options import Scheduler
 from sqlverdict.cli.terminal import complain, say_json
 from sqlverdict.errors import InputError
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
@@ -74,6 +76,7 @@ def diff(
     jobs: Annotated[
         int | None, Option(metavar="N", help="With --batch: worker processes. Default: one a core.")
     ] = None,
+    scheduler: Scheduler = None,
     out: Annotated[
         Path | None,
         Option(metavar="LOG", help="With --batch: the log. Default: a new file in .sqlverdict/runs/."),
@@ -87,6 +90,7 @@ def diff(
     ] = False,
 ) -> None:
     """Say whether a rewritten or translated query means the same as the original."""
+    from sqlverdict.files.spill import SpillList
     from sqlverdict.migration.manifest import Pair, read_manifest
     from sqlverdict.migration.setup import Setup
     from sqlverdict.sql.dialects import dialect_name
@@ -95,8 +99,9 @@ def diff(
     old_dialect, new_dialect = (
         None if name is None else dialect_name(name) for name in (old_dialect, new_dialect)
     )
+    pairs: Sequence[Pair]
     if batch is None:
-        _refuse("needs --batch", id=only, jobs=jobs, out=out, resume=resume or None)
+        _refuse("needs --batch", id=only, jobs=jobs, scheduler=scheduler, out=out, resume=resume or None)
         if old_sql == new_sql == "-":
             raise InputError(
                 "only one query can come from standard input. Give the other with --old-file or --new-file"
@@ -107,10 +112,12 @@ def diff(
         _refuse(
             "cannot go with --batch", old_sql=old_sql, new_sql=new_sql, old_file=old_file, new_file=new_file
         )
-        pairs = [
+        if only is not None:
+            _refuse("cannot go with --id, which compares one pair here", scheduler=scheduler)
+        pairs = SpillList(
             pair._replace(db_id=pair.db_id or db_id)
             for pair in read_manifest(batch, old_dialect, new_dialect)
-        ]
+        )
         if only is not None and not (pairs := [pair for pair in pairs if pair.id == only]):
             raise InputError(f"there is no pair with the id {only!r}", path=batch)
     setup = Setup.of(
@@ -128,7 +135,7 @@ def diff(
     if batch is None or only is not None:
         is_fine = _one(pairs[0], setup, as_json)
     else:
-        is_fine = _many(batch, pairs, setup, jobs, out, resume, as_json)
+        is_fine = _many(batch, pairs, setup, jobs, scheduler, out, resume, as_json)
     if not is_fine:
         raise Exit(ExitCode.GATE_FAILED)
 
@@ -151,9 +158,10 @@ def _one(pair: Pair, setup: Setup, as_json: bool) -> bool:
 
 def _many(
     manifest: Path,
-    pairs: list[Pair],
+    pairs: Sequence[Pair],
     setup: Setup,
     jobs: int | None,
+    scheduler: str | None,
     out: Path | None,
     resume: bool,
     as_json: bool,
@@ -163,7 +171,9 @@ def _many(
     from sqlverdict.migration.batch import run_batch
 
     with RunProgress(counts="pairs compared", doing="Comparing") as progress:
-        batch = run_batch(manifest, pairs, setup, jobs=jobs, out=out, resume=resume, observer=progress)
+        batch = run_batch(
+            manifest, pairs, setup, jobs=jobs, out=out, resume=resume, observer=progress, scheduler=scheduler
+        )
     if as_json:
         say_json(batch_to_dict(batch))
     else:

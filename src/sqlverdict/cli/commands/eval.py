@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -11,17 +12,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 from sqlverdict.cli.exit_codes import ExitCode
-from sqlverdict.cli.options import AsJson
+from sqlverdict.cli.options import AsJson, Scheduler
 from sqlverdict.cli.solver_flags import SolverFlags
 from sqlverdict.cli.terminal import say, say_json, say_wrapped
 from sqlverdict.errors import InputError
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
 
 if TYPE_CHECKING:
-    from sqlverdict.cases import Suite
+    from sqlverdict.cases import Outcome, Suite
     from sqlverdict.compare.rules import CompareOptions
     from sqlverdict.evals.gate import GateResult
-    from sqlverdict.evals.run import Run
+    from sqlverdict.evals.run import GradedCase, Run
     from sqlverdict.evals.summary import Summary
 
 _CASES_LISTED = 5
@@ -105,6 +106,7 @@ def evaluate(
         str | None, Option(metavar="RATE", help="Exit with 1 if accuracy is under this, as 0.8 or 80%.")
     ] = None,
     jobs: Annotated[int | None, Option(metavar="N", help="Worker processes. Default: one a core.")] = None,
+    scheduler: Scheduler = None,
     timeout: Annotated[
         float, Option(metavar="SECONDS", help="Time limit of one query.")
     ] = DEFAULT_LIMITS.timeout_seconds,
@@ -179,6 +181,7 @@ def evaluate(
             schema=schema,
             settings=settings,
             jobs=jobs,
+            scheduler=scheduler,
             out=out,
             resume=resume,
             observer=progress,
@@ -196,15 +199,19 @@ def evaluate(
 
 def _candidates(
     predictions: Path | None, regrade: Path | None, whole: Suite, chosen: Suite
-) -> list[str] | Run | None:
+) -> Sequence[str] | Run | None:
     from sqlverdict.evals.loaders import load_predictions
     from sqlverdict.evals.run import load_run
+    from sqlverdict.files.spill import SpillDict, SpillList
 
     if predictions is None:
-        return None if regrade is None else load_run(regrade)
+        return None if regrade is None else load_run(regrade, on_disk=True)
     # Against the whole suite, since a file may line up with it by position.
-    by_id = dict(zip((case.id for case in whole.cases), load_predictions(predictions, whole), strict=True))
-    return [by_id[case.id] for case in chosen.cases]
+    every = load_predictions(predictions, whole)
+    if chosen is whole:
+        return every
+    by_id = SpillDict(zip((case.id for case in whole.cases), every, strict=True))
+    return SpillList(by_id[case.id] for case in chosen.cases)
 
 
 def _rule(mode: str, **options: Any) -> str | CompareOptions:
@@ -220,9 +227,23 @@ def _rule(mode: str, **options: Any) -> str | CompareOptions:
     return replace(named.options, **given)
 
 
+def _first_cases(run: Run, outcomes: Iterable[Outcome]) -> dict[Outcome, tuple[list[GradedCase], int]]:
+    """A few cases with each outcome, and how many there are. A case's attempts lie together."""
+    listed: dict[Outcome, list[GradedCase]] = {outcome: [] for outcome in outcomes}
+    counts = dict.fromkeys(listed, 0)
+    last_ids: dict[Outcome, str] = {}
+    for graded in run.cases:
+        if (outcome := graded.verdict.outcome) in listed and last_ids.get(outcome) != graded.case.id:
+            last_ids[outcome] = graded.case.id
+            counts[outcome] += 1
+            if counts[outcome] <= _CASES_LISTED:
+                listed[outcome].append(graded)
+    return {outcome: (cases, counts[outcome]) for outcome, cases in listed.items()}
+
+
 def _report(summary: Summary, gate: GateResult | None, means: dict[str, Any] | None) -> None:
     from sqlverdict.cases import Outcome
-    from sqlverdict.cli.views.cases import once_each, print_case_list, print_next_steps
+    from sqlverdict.cli.views.cases import print_case_list, print_next_steps
     from sqlverdict.cli.views.summary import print_summary
 
     print_summary(summary, in_full=False)
@@ -231,10 +252,10 @@ def _report(summary: Summary, gate: GateResult | None, means: dict[str, Any] | N
 
         print_scores(means)
     example = None
-    for outcome, title in ((Outcome.FRAGILE, "Fragile"), (Outcome.FAIL, "Failed")):
-        cases = once_each(graded for graded in summary.run.cases if graded.verdict.outcome is outcome)
-        part = f" ({_CASES_LISTED} of {len(cases):,})" if len(cases) > _CASES_LISTED else ""
-        print_case_list(title + part, cases[:_CASES_LISTED])
+    titles = {Outcome.FRAGILE: "Fragile", Outcome.FAIL: "Failed"}
+    for outcome, (cases, count) in _first_cases(summary.run, titles).items():
+        part = f" ({len(cases)} of {count:,})" if count > len(cases) else ""
+        print_case_list(titles[outcome] + part, cases)
         example = cases[0] if cases else example
     print_next_steps(summary.run, example)
     if gate:

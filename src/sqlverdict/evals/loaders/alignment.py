@@ -2,59 +2,70 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from sqlverdict.cases import Case, Suite
 from sqlverdict.errors import InputError
 from sqlverdict.files.columns import shown
 from sqlverdict.files.records import Record, ids_of
+from sqlverdict.files.spill import SpillDict, SpillList
 
 
 def by_position(
-    records: list[Record], path: Path, suite: Suite, *, blanks_may_be_spacing: bool
-) -> list[Record]:
+    records: Sequence[Record], path: Path, suite: Suite, *, blanks_may_be_spacing: bool
+) -> Sequence[Record]:
     """A blank is an empty prediction, unless every case has its prediction without it.
 
     Blanks between predictions are spacing only in a format with another way to write an empty one.
     """
     wanted = len(suite.cases)
-    filled = [record for record in records if not record.is_blank]
     last = max((index + 1 for index, record in enumerate(records) if not record.is_blank), default=0)
     if wanted in (len(records), last):
-        return records[:wanted]
+        return records if wanted == len(records) else records[:wanted]
+    filled = SpillList(record for record in records if not record.is_blank)
     if blanks_may_be_spacing and len(filled) == wanted:
         return filled
     counted = records[:last] if last > wanted else records
     problem = _counts(len(counted), suite)
-    if blanks := [record for record in counted if record.is_blank]:
+    if blanks := SpillList(record for record in counted if record.is_blank):
         problem += f", counting {len(blanks):,} blank as empty (the first is {blanks[0].place})"
     raise InputError(f"{problem}. Give one for each case, in the same order", path=path)
 
 
-def by_id(records: list[Record], path: Path, suite: Suite) -> list[Record]:
-    found = dict(zip(ids_of(records) or [], records, strict=True))
-    known = {case.id for case in suite.cases}
+def by_id(records: Sequence[Record], path: Path, suite: Suite) -> Sequence[Record]:
+    found = _by_their_ids(records)
+    aligned: SpillList[Record] = SpillList()
+    missing: SpillList[str] = SpillList()
     for case in suite.cases:
-        if case.is_inline and case.expect:  # It asks nothing, so no system has an answer to it.
-            found.setdefault(case.id, Record(suite.path, case.line or 1, {"prediction": case.sql}))
-    if found.keys() == known:
-        return [found[case.id] for case in suite.cases]
+        if (record := found.pop(case.id, None)) is not None:
+            aligned.append(record)
+        elif case.is_inline and case.expect:  # It asks nothing, so no system has an answer to it.
+            aligned.append(Record(suite.path, case.line or 1, {"prediction": case.sql}))
+        else:
+            missing.append(case.id)
+    if not missing and not found:
+        return aligned
     problems = [_counts(len(records), suite)]
-    if missing := [case.id for case in suite.cases if case.id not in found]:
+    if missing:
         problems.append(f"no prediction has the id {_some(missing)}")
-    if unknown := [key for key in found if key not in known]:
+    if unknown := SpillList(found):
         problems.append(f"no case has the id {_some(unknown)}, first on {found[unknown[0]].place}")
     raise InputError("; ".join(problems), path=path)
 
 
-def by_key(records: list[Record], path: Path, suite: Suite) -> list[Record]:
+def by_key(records: Sequence[Record], path: Path, suite: Suite) -> Sequence[Record]:
     """The keys of BIRD's format are positions in some files and question ids in others."""
-    found = dict(zip(ids_of(records) or [], records, strict=True))
-    ids = [case.id for case in suite.cases]
-    positions = [str(index) for index in range(len(ids))]
-    if ids == positions or found.keys() != set(positions):
+    found = _by_their_ids(records)
+    ids = SpillList(case.id for case in suite.cases)
+    positions = SpillList(map(str, range(len(ids))))
+
+    def are_the_keys(keys: Sequence[str]) -> bool:
+        return len(keys) == len(found) and all(key in found for key in keys)
+
+    if ids == positions or not are_the_keys(positions):
         return by_id(records, path, suite)
-    readings = [[found[key] for key in keys] for keys in (positions, ids) if found.keys() == set(keys)]
+    readings = [SpillList(found[key] for key in keys) for keys in (positions, ids) if are_the_keys(keys)]
     fitting = [reading for reading in readings if not any(map(_contradiction, reading, suite.cases))]
     if len(fitting) > 1:
         raise InputError(
@@ -65,7 +76,11 @@ def by_key(records: list[Record], path: Path, suite: Suite) -> list[Record]:
     return (fitting or readings)[0]
 
 
-def check_agreement(records: list[Record], suite: Suite) -> None:
+def _by_their_ids(records: Sequence[Record]) -> SpillDict[str, Record]:
+    return SpillDict(zip(ids_of(records) or [], records, strict=True))
+
+
+def check_agreement(records: Iterable[Record], suite: Suite) -> None:
     for record, case in zip(records, suite.cases, strict=True):
         if problem := _contradiction(record, case):
             raise record.error(f"{problem}. The predictions are shifted, or belong to other cases")
@@ -92,5 +107,5 @@ def _counts(predictions: int, suite: Suite) -> str:
     )
 
 
-def _some(ids: list[str]) -> str:
+def _some(ids: Sequence[str]) -> str:
     return ", ".join(map(shown, ids[:3])) + (f" or {len(ids) - 3} more" if len(ids) > 3 else "")

@@ -1,22 +1,21 @@
 """Cases from the records of a table or a JSON file, and from a benchmark's gold file."""
 
 import re
+from collections.abc import Iterable, Iterator
+from itertools import count
 from pathlib import Path
 
 from sqlverdict.cases import Case
 from sqlverdict.errors import InputError
 from sqlverdict.files.columns import is_empty, shown
-from sqlverdict.files.records import Record, Records, ids_of
-from sqlverdict.files.text import split_lines
+from sqlverdict.files.records import Record, Records, with_ids
 
 # Spider keeps a parsed form of the reference under `sql`. A table export turns it into text.
 _SPIDER_PARSE = re.compile(r"""\{\s*['"](?:except|from|select|groupBy)['"]\s*:""")
 
 
-def cases_from_records(records: Records) -> tuple[Case, ...]:
-    rows = list(records)
-    ids = ids_of(rows) or map(str, range(len(rows)))
-    return tuple(
+def cases_from_records(records: Records) -> Iterator[Case]:
+    return (
         Case(
             id=case_id,
             question=_trimmed(record, "question"),
@@ -27,14 +26,14 @@ def cases_from_records(records: Records) -> tuple[Case, ...]:
             context=_context(record),
             tags=_tags(record),
         )
-        for case_id, record in zip(ids, rows, strict=True)
+        for case_id, record in with_ids(records)
     )
 
 
-def cases_from_gold_lines(text: str, path: Path) -> tuple[Case, ...]:
+def cases_from_gold_lines(lines: Iterable[str], path: Path) -> Iterator[Case]:
     """One `SQL<TAB>db_id` a line. Demanding the tab keeps a script from being cut into its lines."""
-    cases: list[Case] = []
-    for number, line in enumerate(split_lines(text), 1):
+    positions = count()
+    for number, line in enumerate(lines, 1):
         if is_empty(line):
             continue
         sql, tab, db_id = line.rstrip().rpartition("\t")
@@ -42,8 +41,7 @@ def cases_from_gold_lines(text: str, path: Path) -> tuple[Case, ...]:
             problem = f"{shown(line)} does not end in a tab and a db_id. Each line must be SQL<TAB>db_id"
             raise InputError(problem, path=path, line=number)
         references = () if is_empty(sql) else (sql,)
-        cases.append(Case(id=str(len(cases)), references=references, db_id=db_id.strip()))
-    return tuple(cases)
+        yield Case(id=str(next(positions)), references=references, db_id=db_id.strip())
 
 
 def _trimmed(record: Record, name: str) -> str | None:

@@ -1,7 +1,10 @@
 """Load a suite from any kind of file."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import cast
 
 from sqlverdict.cases import Case, Suite
 from sqlverdict.errors import InputError
@@ -9,6 +12,7 @@ from sqlverdict.evals.loaders.case_records import cases_from_gold_lines, cases_f
 from sqlverdict.evals.loaders.column_names import CASE_COLUMNS
 from sqlverdict.files.json_items import Document
 from sqlverdict.files.records import read_content, records_of
+from sqlverdict.files.spill import SpillList, spilled
 from sqlverdict.files.text import read_text, without_fence
 
 _SUITE_SETTINGS = frozenset({"version", "db", "context", "questions", "tables"})
@@ -24,14 +28,21 @@ def load_suite(path: str | PathLike[str]) -> Suite:
     if isinstance(content, Document) and _is_suite_format(content):
         # YAML reads JSON, but for tabs. In valid JSON they stand only between values.
         return _load_suite_format(content.text.replace("\t", " "), path)
-    cases: tuple[Case, ...]
-    if isinstance(content, str) and (suffix == ".sql" or (suffix == ".txt" and _starts_with_query(content))):
+    if isinstance(content, SpillList) and (
+        suffix == ".sql" or (suffix == ".txt" and _starts_with_query(content))
+    ):
         cases = cases_from_gold_lines(content, path)
     else:
         cases = cases_from_records(records_of(content, path, CASE_COLUMNS))
-    if not cases:
+    suite = with_cases(Suite(path=path, cases=()), cases)
+    if not suite.cases:
         raise InputError("the file has no cases", path=path)
-    return Suite(path=path, cases=cases)
+    return suite
+
+
+def with_cases(suite: Suite, cases: Iterable[Case]) -> Suite:
+    """Many cases are kept on disk, in a sequence that is read as a tuple is."""
+    return replace(suite, cases=cast(tuple[Case, ...], spilled(cases)))
 
 
 def _load_suite_format(text: str, path: Path) -> Suite:
@@ -43,8 +54,9 @@ def _load_suite_format(text: str, path: Path) -> Suite:
 
 def _is_suite_format(document: Document) -> bool:
     keys = {item.key for item in document.items}
-    return "cases" in keys and not keys.isdisjoint(_SUITE_SETTINGS)
+    return document.is_whole and "cases" in keys and not keys.isdisjoint(_SUITE_SETTINGS)
 
 
-def _starts_with_query(text: str) -> bool:
-    return text.lstrip()[:7].upper().startswith(("SELECT ", "WITH "))
+def _starts_with_query(lines: Iterable[str]) -> bool:
+    first = next((line for line in lines if line.strip()), "")
+    return first.lstrip()[:7].upper().startswith(("SELECT ", "WITH "))

@@ -1,0 +1,1 @@
+"""The worker pool, spread over a Dask cluster. Dask places batches; our own processes still run the jobs."""
