@@ -1,5 +1,7 @@
 """A proof from observed keys shortens the search, and changes no verdict."""
 
+import re
+
 import pytest
 
 from sqlverdict import grade
@@ -28,6 +30,10 @@ def db(make_db):
     return make_db("sqlite", PORTS)
 
 
+def searched(verdict):
+    return int(re.search(r"(\d+) generated", verdict.reason)[1])
+
+
 @pytest.mark.parametrize(("sql", "reference", "fact"), PAIRS)
 def test_the_same_assumptions_come_from_fewer_databases(db, monkeypatch, sql, reference, fact):
     short = grade(sql, reference, db=db)
@@ -36,8 +42,14 @@ def test_the_same_assumptions_come_from_fewer_databases(db, monkeypatch, sql, re
     assert (short.outcome, short.basis) == (full.outcome, full.basis) == ("pass", "tested")
     assert set(short.assumptions) == set(full.assumptions)
     assert f"holds while {fact}" in short.assumptions
-    assert "300 generated" in full.reason
-    assert "300 generated" not in short.reason
+    assert searched(short) < searched(full) / 2
+
+
+def test_a_larger_pair_gets_more_databases(db, monkeypatch):
+    monkeypatch.setattr(ladder, "is_provable", lambda *_: False)
+    plain = grade("SELECT COUNT(tons) FROM visit", "SELECT COUNT(*) FROM visit", db=db)
+    within = " FROM visit WHERE id > 0 AND id < 900 AND id <> 77"
+    assert searched(grade(f"SELECT COUNT(tons){within}", f"SELECT COUNT(*){within}", db=db)) > searched(plain)
 
 
 def test_a_column_that_was_seen_to_repeat_is_no_key(db):

@@ -20,8 +20,10 @@ from sqlverdict.errors import QueryError, QueryLimitError
 from sqlverdict.schema import Schema
 from sqlverdict.workers.phase import enter_phase
 
-DATABASES = 300
-"""The budget for one pair of queries."""
+DATABASES = 400
+"""The most that one pair of queries gets. A small pair has fewer ways to differ, and gets fewer."""
+_DATABASES_FOR_ANY_PAIR = 100
+_DATABASES_FOR_A_TABLE_OR_CONDITION = 12
 _SHARE_THAT_MAY_BREAK_OBSERVED_FACTS = 0.25
 _DATABASES_TO_FIND_A_SMALLER_WITNESS = 80
 _SMALL_TABLE = 3
@@ -86,6 +88,7 @@ class Hunt:
             arena.judge(rule, trusts_row_order=True) if _leaves_order_to_chance(arena, rule) else None
         )
         self._generator = Generator(self._layout, arena.patterns, seed)
+        self._budget = _budget_for(arena)
         self._found = Findings()
         self._dead_ends = 0
         self._keys_suffice = False
@@ -127,7 +130,7 @@ class Hunt:
 
     def _databases(self) -> Iterator[Database]:
         generator, random = self._generator, Random(self._seed)
-        budget = DATABASES - 1 if self._layout.tables else 0
+        budget = self._budget - 1 if self._layout.tables else 0
         has_observed_facts = self._layout.domains.profile is not None
         plausible = budget - int(budget * _SHARE_THAT_MAY_BREAK_OBSERVED_FACTS * has_observed_facts)
         for number in self._numbers(plausible, budget):
@@ -235,6 +238,11 @@ class Hunt:
                 return witness
         self._dead_ends += 1
         return None
+
+
+def _budget_for(arena: Arena) -> int:
+    parts = sum(len(pattern.slots) + len(pattern.atoms) for pattern in arena.patterns)
+    return min(DATABASES, _DATABASES_FOR_ANY_PAIR + _DATABASES_FOR_A_TABLE_OR_CONDITION * parts)
 
 
 def _largest_table(witness: Witness) -> int:
