@@ -6,7 +6,7 @@ READY := .venv/.ready
 # The tests start many processes, and each would compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test lint format lock clean
+.PHONY: install demo test bench lint format lock clean
 
 install: $(READY)
 
@@ -15,6 +15,9 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+bench: $(READY)
+	$(BIN)/python benchmarks/all.py $(or $(DATA),$(error say where Spider and BIRD are: make bench DATA=folder))
 
 lint: $(READY)
 	$(BIN)/ruff check .
