@@ -1,8 +1,9 @@
-"""Read a schema file of either sort: DDL, or a benchmark's tables.json."""
+"""Read a schema file of any sort: DDL, a dbt manifest, or a benchmark's tables.json."""
 
 import json
 import re
 from os import PathLike
+from pathlib import Path
 
 from sqlverdict.errors import InputError
 from sqlverdict.files.text import read_text
@@ -13,11 +14,15 @@ from sqlverdict.sql.dialects import dialect_name
 
 
 def load_schemas(path: str | PathLike[str], dialect: str | None = None) -> Schema | dict[str, Schema]:
-    """One schema from DDL, or one for each db_id from a tables.json. The content decides which."""
-    dialect, text = dialect_name(dialect), read_text(path)
+    """One schema from DDL or a dbt manifest, or one for each db_id from a tables.json."""
+    dialect, text = dialect and dialect_name(dialect), read_text(path)
     try:
         if re.match(r"\s*[\[{]", text):
             data = json.loads(text)
+            if isinstance(data, dict) and "dbt_schema_version" in str(data.get("metadata")):
+                from sqlverdict.schema.dbt.tables import manifest_schema
+
+                return manifest_schema(data, Path(path), dialect)
             return read_tables_json([data] if isinstance(data, dict) else data)
         return read_ddl(text, dialect)
     except json.JSONDecodeError as error:

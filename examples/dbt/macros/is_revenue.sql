@@ -1,0 +1,1 @@
+{% macro is_revenue(status) %}{{ status }} = 'paid'{% endmacro %}

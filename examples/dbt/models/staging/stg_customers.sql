@@ -1,0 +1,1 @@
+select id as customer_id, region from {{ ref('raw_customers') }}

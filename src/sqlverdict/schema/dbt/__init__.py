@@ -1,0 +1,1 @@
+"""A dbt project's artifacts, read as a schema."""
