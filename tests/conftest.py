@@ -195,11 +195,29 @@ def mysql():
 
 
 @pytest.fixture(scope="session")
+def snowflake():
+    """fakesnow on the loopback address, for the real connector."""
+    from tests.engines.warehouses.snowflake_stand_in import running_snowflake
+
+    with running_snowflake() as stand_in:
+        yield stand_in
+
+
+@pytest.fixture(scope="session")
+def bigquery():
+    """A stand-in for BigQuery on the loopback address, for the real client."""
+    from tests.engines.warehouses.bigquery_stand_in import running_bigquery
+
+    with running_bigquery() as stand_in:
+        yield stand_in
+
+
+@pytest.fixture(scope="session")
 def make_db(request, tmp_path_factory):
     """make_db(kind, script): the path, or SELECT-only URL, of a new database that ran the script."""
 
     def make(kind, script):
-        if kind in ("postgres", "mysql"):
+        if kind in ("postgres", "mysql", "snowflake", "bigquery"):
             return request.getfixturevalue(kind).create_database(script)
         path = tmp_path_factory.mktemp("db") / f"test.{kind}"
         if kind == "sqlite":

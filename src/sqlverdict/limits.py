@@ -1,7 +1,7 @@
 """Limits on what a query may cost, to read and to run."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from sqlverdict.errors import InputError
 
@@ -25,6 +25,29 @@ class Limits:
             value = getattr(self, name)
             if not isinstance(value, int | float) or not 0 < value < math.inf:
                 raise InputError(f"{name} must be a finite number above zero, not {value!r}")
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class WarehouseLimits(Limits):
+    """The same, with what may be spent on Snowflake or BigQuery."""
+
+    max_bytes_billed: int = 10**9
+    """By one BigQuery query."""
+    max_probes: int = 200
+    """An hour's queries for the profile, and as many to confirm findings."""
+    max_probe_bytes: int = 10**10
+    """What each of those two kinds may be billed in an hour on BigQuery."""
+
+    def __post_init__(self) -> None:
+        Limits.__post_init__(self)
+        for name, least in (("max_bytes_billed", 1), ("max_probes", 0), ("max_probe_bytes", 0)):
+            value = getattr(self, name)
+            if not isinstance(value, int) or not least <= value < 2**63:
+                raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}")
+
+    @classmethod
+    def of(cls, limits: Limits) -> "WarehouseLimits":
+        return cls(**asdict(limits))
 
 
 DEFAULT_LIMITS = Limits()

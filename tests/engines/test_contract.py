@@ -35,11 +35,14 @@ SPELLINGS = {
         "SELECT length('a\\b')": "SELECT length('a\\\\b')",
         "VALUES (3)": "(SELECT 3)",  # MySQL wants ROW(3), which MariaDB refuses
     },
+    "snowflake": {"SELECT length('a\\b')": "SELECT length('a\\\\b')", "VALUES (3)": "(SELECT 3)"},
+    "bigquery": {"SELECT length('a\\b')": "SELECT length(r'a\\b')", "VALUES (3)": "(SELECT 3)"},
 }
-OWNED = ["sqlite", "duckdb", "postgres", "mysql"]
+WAREHOUSES = ["snowflake", "bigquery"]
+OWNED = ["sqlite", "duckdb", "postgres", "mysql", *WAREHOUSES]
 WAYS = [
     *(f"{kind} owned" for kind in OWNED),
-    *("sqlite borrowed", "duckdb borrowed"),
+    *("sqlite borrowed", "duckdb borrowed", "snowflake borrowed", "bigquery borrowed"),
     *("sqlite function", "duckdb function", "postgres function"),
 ]
 
@@ -48,12 +51,21 @@ def spelled(sql, engine):
     return SPELLINGS.get(engine.dialect, {}).get(sql, sql)
 
 
+def named(engine, *names):
+    """Unquoted names, as the engine keeps them."""
+    return tuple(name.upper() if engine.dialect == "snowflake" else name for name in names)
+
+
 @pytest.fixture(scope="module", params=WAYS)
 def target(request, make_db):
     kind, way = request.param.split()
     place = make_db(kind, LIBRARY)
     if way == "owned":
         yield place
+        return
+    if kind in WAREHOUSES:
+        with closing(request.getfixturevalue(kind).borrow(place)) as connection:
+            yield connection
         return
     if kind == "postgres":
         import psycopg
@@ -79,14 +91,15 @@ def engine(target):
 
 def test_rows_are_tuples_and_names_may_repeat(engine):
     result = engine.execute("SELECT id, name AS id, NULL AS nothing_here FROM author WHERE id < 3 ORDER BY 1")
-    assert result.columns == ("id", "id", "nothing_here")
+    second = "id_1" if engine.dialect == "bigquery" else "id"
+    assert result.columns == named(engine, "id", second, "nothing_here")
     assert result.rows == [(1, "Ines", None), (2, "Zoë", None)]
     assert not result.truncated
 
 
 def test_an_empty_result_has_columns(engine):
     result = engine.execute("SELECT id FROM author WHERE id > 9")
-    assert (result.columns, result.rows) == (("id",), [])
+    assert (result.columns, result.rows) == (named(engine, "id"), [])
 
 
 @pytest.mark.parametrize(
@@ -126,7 +139,7 @@ def test_a_stream_gives_every_row_in_batches(engine, count):
     batches = list(engine.stream(NUMBERS.format(stop=f"WHERE i < {count}", what="i"), batch_rows=2))
     assert [row for batch in batches for row in batch.rows] == [(i + 1,) for i in range(count)]
     assert all(len(batch.rows) == 2 for batch in batches[:-1])
-    assert {batch.columns for batch in batches} == {("i",)}
+    assert {batch.columns for batch in batches} == {named(engine, "i")}
 
 
 def test_a_later_call_ends_an_open_stream_loudly(engine):
@@ -138,7 +151,7 @@ def test_a_later_call_ends_an_open_stream_loudly(engine):
 
 
 def test_an_error_has_the_engines_message_and_does_no_harm(engine):
-    with pytest.raises(QueryError, match="shelf") as caught:
+    with pytest.raises(QueryError, match="(?i)shelf") as caught:
         engine.execute("SELECT shelf FROM book")
     assert type(caught.value) is QueryError
     assert engine.execute("SELECT count(*) FROM book").rows == [(3,)]
@@ -161,8 +174,8 @@ def test_the_engine_survives_a_time_out(engine):
 def test_a_plan_names_full_scans_and_runs_nothing(engine):
     plan = engine.explain("SELECT b.price FROM book AS b")
     assert plan.text
-    assert plan.full_scans == ("book",)
-    assert engine.explain("SELECT * FROM dear").full_scans == ("book",)
+    assert plan.full_scans == named(engine, "book")
+    assert engine.explain("SELECT * FROM dear").full_scans == named(engine, "book")
     assert engine.explain(ENDLESS).full_scans == ()
 
 
@@ -181,16 +194,19 @@ def test_the_schema_has_types_keys_and_views(engine):
     schema = engine.schema()
     author, book, dear = map(schema.table, ["author", "book", "dear"])
     assert (schema.dialect, len(schema.tables)) == (engine.dialect, 3)
+    id_, name, born, author_id, number = named(engine, "id", "name", "born", "author_id", "number")
+    is_warehouse = engine.dialect in WAREHOUSES  # which enforce no key, and so let one be NULL
     assert [(column.name, column.kind, column.nullable) for column in author.columns] == [
-        ("id", Kind.INTEGER, False),
-        ("name", Kind.TEXT, False),
-        ("born", Kind.DATE, True),
+        (id_, Kind.INTEGER, is_warehouse),
+        (name, Kind.TEXT, False),
+        (born, Kind.DATE, True),
     ]
-    assert (author.keys, book.keys) == ((("id",), ("name",)), (("author_id", "number"),))
+    unique = () if engine.dialect == "bigquery" else ((name,),)  # it has no UNIQUE
+    assert (author.keys, book.keys) == (((id_,), *unique), ((author_id, number),))
     (key,) = book.foreign_keys
-    assert (key.columns, schema.parent(key), key.parent_columns) == (("author_id",), author, ("id",))
-    (check,) = book.checks
-    assert engine.execute(f"SELECT count(*) FROM book WHERE {check}").rows == [(3,)]
+    assert (key.columns, schema.parent(key), key.parent_columns) == ((author_id,), author, (id_,))
+    counts = [engine.execute(f"SELECT count(*) FROM book WHERE {check}").rows for check in book.checks]
+    assert counts == ([] if is_warehouse else [[(3,)]])
     assert [column.kind for column in dear.columns] == [Kind.INTEGER, Kind.DECIMAL]
     assert sorted(engine.execute(dear.view).rows) == [(1, 30), (2, 12)]
 
@@ -206,7 +222,9 @@ def test_runaways_stop_on_engines_that_we_open(make_db, kind):
     with ExitStack() as stack:
         engine = stack.enter_context(connect(make_db(kind, LIBRARY)))
         assert engine.warnings == ()
-        assert engine.execute(GIANT.format(what="b0.number"), max_rows=5).truncated
-        assert len(next(stack.enter_context(closing(engine.stream(GIANT.format(what="1"))))).rows) == 20_000
+        # A warehouse finishes a query before it sends the first row.
+        giant = GIANT.partition(", book b10")[0] if kind in WAREHOUSES else GIANT
+        assert engine.execute(giant.format(what="b0.number"), max_rows=5).truncated
+        assert len(next(stack.enter_context(closing(engine.stream(giant.format(what="1"))))).rows) == 20_000
         with pytest.raises(QueryLimitError, match="time limit"):
             engine.execute(SLOW, timeout_seconds=0.05)

@@ -7,6 +7,7 @@ import stat
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -17,6 +18,7 @@ from sqlverdict.engines.data_files import find_tables
 from sqlverdict.engines.execute_fn import FunctionEngine
 from sqlverdict.engines.passwords import redact
 from sqlverdict.engines.sqlite import BorrowedSQLiteEngine, SQLiteEngine
+from sqlverdict.engines.warehouses import WAREHOUSES, open_warehouse, warehouse_of
 from sqlverdict.errors import InputError, MissingExtraError
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
 from sqlverdict.sql.dialects import dialect_name
@@ -37,8 +39,9 @@ def connect(target: Target, *, dialect: str | None = None, limits: Limits | None
     """Open a database for reading.
 
     `target` is a SQLite or DuckDB file, a Parquet or CSV file, a folder or a pattern of those, a URL, a libpq
-    string, an open sqlite3 or duckdb connection, or a function from SQL to rows. An Engine is returned as it
-    is. `dialect` names what such a function speaks; every other target has a dialect of its own.
+    string, an open sqlite3, duckdb or Snowflake connection, a BigQuery client, or a function from SQL to
+    rows. An Engine is returned as it is. `dialect` names what such a function speaks; every other target has
+    a dialect of its own.
     """
     if isinstance(target, Engine):
         return target
@@ -54,11 +57,13 @@ def connect(target: Target, *, dialect: str | None = None, limits: Limits | None
         from sqlverdict.engines.duckdb import BorrowedDuckDBEngine
 
         return BorrowedDuckDBEngine(target, limits)
+    if warehouse := warehouse_of(target):
+        return open_warehouse(warehouse, target, limits)
     if callable(target):
         return FunctionEngine(target, dialect, limits)
     raise InputError(
         f"cannot connect to a value of type {type(target).__name__}: give a path, a URL, "
-        "a sqlite3 or duckdb connection, or a function that runs SQL"
+        "a sqlite3, duckdb or Snowflake connection, a BigQuery client, or a function that runs SQL"
     )
 
 
@@ -104,6 +109,7 @@ _OPENERS: dict[str, Callable[[str, Limits], Engine]] = {
     "postgres": _postgres,
     "mysql": _mysql,
     "mariadb": _mysql,
+    **{dialect: partial(open_warehouse, dialect) for dialect in WAREHOUSES},
 }
 """By scheme. Each is given the URL with its scheme in lower case, and without any `+driver`."""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from sqlverdict.engines import Engine, Result
+from sqlverdict.engines.warehouses import Warehouse
 from sqlverdict.errors import QueryError
 from sqlverdict.schema import Column, Kind, Table
 from sqlverdict.sql.dialects import quote_name, quote_text
@@ -37,6 +38,8 @@ def sample_rows(engine: Engine, table: Table) -> Result:
     first = f"SELECT {columns} FROM {source} LIMIT {SAMPLE_ROWS + 1}"
     if dialect == "tsql":
         first = f"SELECT TOP {SAMPLE_ROWS + 1} {columns} FROM {source}"
+    if isinstance(engine, Warehouse):  # a spread of rows would be billed as a scan of them all
+        return _stored_rows(engine, table) or engine.probe(first, max_rows=SAMPLE_ROWS, for_profile=True)
     head = engine.execute(first, max_rows=SAMPLE_ROWS)
     if head.truncated:
         # The first rows are the oldest, and often the tidiest.
@@ -46,6 +49,17 @@ def sample_rows(engine: Engine, table: Table) -> Result:
                 if len(rows) >= SAMPLE_ROWS // _WINDOWS:
                     return Result(head.columns, rows, truncated=True)
     return head
+
+
+def _stored_rows(engine: Warehouse, table: Table) -> Result | None:
+    """What the query for the first rows would give, if that is to be had free of charge."""
+    stored = engine.stored_rows(table, SAMPLE_ROWS) if engine.limits.max_probes else None
+    positions = {name.lower(): i for i, name in enumerate(stored.columns)} if stored else {}
+    if stored is None or any(column.name.lower() not in positions for column in table.columns):
+        return None
+    wanted = [(positions[column.name.lower()], is_sampled(column)) for column in table.columns]
+    rows = [tuple(row[i] if is_kept or row[i] is None else 1 for i, is_kept in wanted) for row in stored.rows]
+    return Result(tuple(column.name for column in table.columns), rows, truncated=stored.truncated)
 
 
 def _spread_query(engine: Engine, table: Table, columns: str, source: str) -> str | None:

@@ -54,6 +54,8 @@ def check_read_only(text: str, tokens: list[Token], words: list[str], dialect: s
 
     _check_start(words)
     _check_comments(text, tokens)
+    if dialect == "snowflake" and (effect := _snowflake_effect(tokens, words)):
+        raise refuse(*effect)
     padded = [*words, "", ""]  # index -1 and look-aheads read as no word
     in_with_list = [False]  # one entry for each open bracket
     for i, word in enumerate(words):
@@ -105,6 +107,27 @@ def _check_start(words: list[str]) -> None:
         kind = Rejection.SEVERAL_STATEMENTS if ";" in words else Rejection.NOT_SQL
         raise RejectedSqlError(f"{first} is not a query", kind)
     raise RejectedSqlError("it is not SQL: a query starts with SELECT or WITH", Rejection.NOT_SQL)
+
+
+def _snowflake_effect(tokens: list[Token], words: list[str]) -> tuple[int, str] | None:
+    """Snowflake has no read-only session to fall back on, and these start like any query."""
+    names = ["", *(token.text.upper() for token in tokens), "", ""]
+    padded = ["", *words, "", ""]
+    opened: list[int] = []
+    for i, word in enumerate(words):
+        before, name, after = padded[i], names[i + 1], padded[i + 2]
+        if word == "(":
+            opened.append(i)
+        elif word == ")" and opened:
+            if names[opened.pop()] == "IDENTIFIER" and after == "(":
+                return i, "a function named through IDENTIFIER could be any function"
+        elif (before, word, after) == ("AS", "PROCEDURE", "("):
+            return i, "a procedure is not a read-only query"
+        elif (name == "NEXTVAL" and before == ".") or (name == "GETNEXTVAL" and after == "("):
+            return i, f"{name} advances a sequence"
+        elif name == "TO_QUERY" and after == "(":
+            return i, "TO_QUERY() runs a text that cannot be checked"
+    return None
 
 
 def _names_a_lock(first: str, second: str) -> bool:

@@ -4,13 +4,15 @@ from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
 
-from sqlverdict.engines import Result
+from sqlverdict.engines import Plan, Result
 from sqlverdict.engines.execute_fn import FunctionEngine
 from sqlverdict.errors import QueryError, QueryLimitError
 from sqlverdict.limits import DEFAULT_LIMITS
 from sqlverdict.schema import Column, Kind, Schema, Table
 from sqlverdict.sql.dialects import dialect_name
 from sqlverdict.sql.query import Query
+
+_PLANS_THAT_NAME_SCANS = ("sqlite", "duckdb", "postgres")
 
 
 def is_connector(value: object) -> bool:
@@ -42,6 +44,18 @@ class ConnectorEngine(FunctionEngine):
                     f"it has over {self.limits.max_rows:,} rows, which a connector cannot stream"
                 )
             yield batch
+
+    def _explain(self, query: Query) -> Plan:
+        """A connector may have its own `explain`, and may refuse EXPLAIN as a query."""
+        explain = getattr(self._connector, "explain", None)
+        if not callable(explain):
+            return super()._explain(query)
+        try:
+            if self.dialect in _PLANS_THAT_NAME_SCANS:
+                return super()._explain(query)
+        except QueryError:
+            pass
+        return Plan(str(self._caller.call(lambda: explain(query.sql), self._catalog_seconds)))
 
     def _read_schema(self) -> Schema:
         """The catalog has types and keys. The connector's own lists have only names."""
