@@ -6,6 +6,7 @@ import pytest
 from sqlverdict.cli import main
 from sqlverdict.errors import InputError
 from sqlverdict.solvers import CANNOT_ANSWER, CortexAnalystSolver, EvalCase
+from sqlverdict.solvers.cortex import cortex_solver_at
 from tests.evals.suites import sqlite_file
 from tests.llm.server import HANG, Clock, serving
 
@@ -89,8 +90,9 @@ def test_what_comes_with_an_answer_is_kept():
     }
 
 
-def test_suggestions_are_an_abstention():
-    output, _ = ask(SUGGESTIONS)
+@pytest.mark.parametrize("kind", ["suggestions", "suggestion"])
+def test_suggestions_are_an_abstention(kind):
+    output, _ = ask(reply(text("Which?"), {"type": kind, "suggestions": ["How many orders?"]}))
     assert (output.output, output.metadata["suggestions"]) == (CANNOT_ANSWER, ["How many orders?"])
 
 
@@ -152,20 +154,50 @@ def test_bad_settings(account, options, message):
         CortexAnalystSolver(account, **options)
 
 
+def test_the_options_of_a_url(tmp_path):
+    (tmp_path / "my model+.yaml").write_text(YAML)
+    with serving(ANSWER) as server:
+        url = server.url.replace("http", "cortex")
+        for options in (
+            f"semantic_model={tmp_path}/my%20model+.yaml&token_type=oauth",
+            "semantic_model_file=@d.s.stage/m.yaml",
+        ):
+            assert cortex_solver_at(f"{url}/?{options}", timeout=None, retries=0).solve(CASE).output == SQL
+    local, staged = server.requests
+    assert local.body["semantic_model"] == YAML
+    assert local.headers["X-Snowflake-Authorization-Token-Type"] == "OAUTH"
+    assert staged.body["semantic_model_file"] == "@d.s.stage/m.yaml"
+    named = cortex_solver_at("cortex://org-acct?semantic_view=v", timeout=None, retries=0).describe()
+    assert named["name"] == "Cortex Analyst at org-acct.snowflakecomputing.com"
+
+
+@pytest.mark.parametrize(
+    ("url", "message"),
+    [
+        ("a", "exactly one"),
+        ("a?semantic_view=v&token=hunter2", "comes from SNOWFLAKE_TOKEN"),
+        ("a?semantic_view=v&semantic_view=w", "each once"),
+        ("a?semantic_model=", "not empty"),
+        ("ann:hunter2@a?semantic_view=v", "write the solver as"),
+        ("a/d.s.v", "write the solver as"),
+    ],
+)
+def test_a_bad_url(url, message):
+    with pytest.raises(InputError, match=message) as raised:
+        cortex_solver_at(f"cortex://{url}", timeout=None, retries=0)
+    assert "hunter2" not in str(raised.value)
+
+
 def test_through_the_command(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(tmp_path)
     count, decline = {"reference": "SELECT COUNT(n) + 0 FROM t"}, {"expect": {"type": "cannot_answer"}}
     cases = [{"question": "How many?", **each} for each in (count, decline, decline, count)]
     Path("suite.json").write_text(json.dumps({"version": 1, "cases": cases}))
     with serving(
         ANSWER, SUGGESTIONS, reply(text("Sorry, I cannot answer this question.")), SUGGESTIONS
     ) as server:
-        Path("my_analyst.py").write_text(
-            "from sqlverdict.solvers import CortexAnalystSolver\n"
-            f"analyst = CortexAnalystSolver({server.url!r}, semantic_view='d.s.v')"
-        )
-        options = "--solver my_analyst:analyst --concurrency 1 --jobs 1 --no-search --out run.jsonl"
+        solver = server.url.replace("http", "cortex") + "?semantic_view=d.s.v"
+        options = f"--solver {solver} --retries 0 --concurrency 1 --jobs 1 --no-search --out run.jsonl"
         assert main(["eval", "suite.json", "--db", str(sqlite_file(Path("t.db"))), *options.split()]) == 0
     log = Path("run.jsonl").read_text()
     header, *records = map(json.loads, log.splitlines())

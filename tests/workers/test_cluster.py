@@ -134,12 +134,18 @@ def test_a_worker_must_match_the_driver_before_any_log_is_touched(shared, monkey
     assert f"has sqlglot {versions['sqlglot']}, and this machine has sqlglot 1.0" in refusal("t.sqlite")
 
 
-def test_losing_a_worker_then_all_workers_then_the_scheduler(tmp_path):
+def test_no_fit_worker_then_losing_one_then_all_then_the_scheduler(tmp_path):
     notices, marker = [], tmp_path / "started"
     with LoopbackCluster() as own:
         address = own.address
         with impatient(), pytest.raises(ClusterError, match="has no workers"):
             open_cluster(address, [], notices.append).__enter__()
+        Path("sqlverdict.py").write_text("raise ModuleNotFoundError('not here')")
+        (bare,) = own.add_workers(PYTHONPATH=str(tmp_path))
+        with pytest.raises(ClusterError, match=r"the worker at \S+ does not have sqlverdict .* pip install"):
+            open_cluster(address, [], print).__enter__()
+        kill(bare)
+        Path("sqlverdict.py").unlink()
         first, second = own.add_workers(2)
         with (
             open_cluster(address, [], notices.append) as cluster,

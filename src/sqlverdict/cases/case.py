@@ -1,5 +1,6 @@
 """A case, and the suite that holds it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -41,7 +42,8 @@ class Suite:
     """The cases of one file, with the settings that the file gives them."""
 
     path: Path
-    cases: tuple[Case, ...]
+    cases: Sequence[Case]
+    """A tuple, unless there are so many that they are kept on disk."""
     db: str | None = field(default=None, repr=False)
     """A URL, which may hold a password, or a path already resolved against the file's folder."""
     context: str | None = None

@@ -8,16 +8,15 @@ from itertools import chain
 from pathlib import Path
 
 from sqlverdict.checks.flag import Severity
-from sqlverdict.cli.json_listing import say_json_listing
-from sqlverdict.cli.terminal import complain, draw, one_line, say
+from sqlverdict.cli.terminal import complain, draw, one_line, say, say_json_listing
 from sqlverdict.cli.views.flags import DECISION_STYLES
 from sqlverdict.cli.views.layout import heading, plain_table
 from sqlverdict.errors import InputError
 from sqlverdict.evals.database_folder import find_database
-from sqlverdict.evals.long_log import LongLogWriter
 from sqlverdict.files.records import Column, Record, read_records, with_ids
 from sqlverdict.files.spill import SpillDict, SpillList
 from sqlverdict.storage.log_reader import LogFormat
+from sqlverdict.storage.log_writer import LogWriter
 from sqlverdict.verification.jobs import Verified, VerifyJob, VerifyWork, lost
 from sqlverdict.verification.report import Decision, Report
 from sqlverdict.workers.cluster.connection import Cluster, open_cluster
@@ -52,7 +51,7 @@ def check_batch(
     files = chain([work.schema_path, work.policy_path], (job.target for job in jobs))
     with ExitStack() as stack:
         cluster = stack.enter_context(open_cluster(scheduler, files, _note))
-        log = out and stack.enter_context(LongLogWriter.create(out, CHECK_LOG, {"batch": str(path)}))
+        log = out and stack.enter_context(LogWriter.create(out, CHECK_LOG, {"batch": str(path)}))
         for job, verified in stack.enter_context(closing(_verify_all(jobs, work, parallel, cluster))):
             by_id[job.id] = report = verified.result.final_report
             decisions[report.decision] += 1

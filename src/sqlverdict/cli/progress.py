@@ -8,6 +8,7 @@ from sqlverdict.cli.terminal import complain, console
 from sqlverdict.evals.runner import RunObserver
 from sqlverdict.storage.log_reader import Record
 from sqlverdict.storage.log_writer import LogWriteError
+from sqlverdict.workers.cluster.connection import ClusterError
 
 
 class RunProgress(RunObserver):
@@ -41,7 +42,11 @@ class RunProgress(RunObserver):
     def __exit__(self, _: object, error: BaseException | None, __: TracebackType | None) -> None:
         if self._bar and self._path:
             self._bar.progress.stop()
-        if self._resumable and self._path and isinstance(error, KeyboardInterrupt | LogWriteError):
+        if (
+            self._resumable
+            and self._path
+            and isinstance(error, KeyboardInterrupt | LogWriteError | ClusterError)
+        ):
             complain(
                 f"Stopped with {self._done:,} of {self._total:,} {self._counts}. All is saved in {self._path}"
             )

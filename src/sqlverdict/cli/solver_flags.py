@@ -45,6 +45,7 @@ class SolverFlags:
         """The arguments of `run_suite` that concern the solver."""
         from sqlverdict.llm.backoff import DEFAULT_RETRIES, checked_timeout, longest_call
         from sqlverdict.solvers import HttpSolver
+        from sqlverdict.solvers.cortex import cortex_solver_at
         from sqlverdict.solvers.importing import import_solver
 
         options: dict[str, Any] = {} if self.concurrency is None else {"concurrency": self.concurrency}
@@ -54,6 +55,8 @@ class SolverFlags:
             solver = self._prompt_solver(self.model, seconds, retries)
         elif self.solver is None:
             return {}
+        elif self.solver.strip().lower().startswith("cortex://"):
+            solver = cortex_solver_at(self.solver.strip(), timeout=seconds, retries=retries)
         elif self._is_url:
             solver = HttpSolver(self.solver.strip(), timeout=seconds, retries=retries)
         else:

@@ -6,6 +6,7 @@ import io
 import os
 import re
 import sys
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -60,10 +61,22 @@ def say_json(value: Any) -> None:
     say_plainly(to_json(value, indent=2))
 
 
-def say_plainly(text: str) -> None:
+def say_json_listing(fields: Mapping[str, object], name: str, items: Iterable[object]) -> None:
+    """As `say_json` prints the fields and then the items under `name`, without holding them all."""
+    from sqlverdict.storage.strict_json import to_json
+
+    say_plainly(to_json({**fields, name: []}, indent=2).removesuffix("]\n}"), end="")
+    separator = ""
+    for item in items:
+        say_plainly(separator + f"\n{to_json(item, indent=2)}".replace("\n", "\n    "), end="")
+        separator = ","
+    say_plainly("\n  ]\n}" if separator else "]\n}")
+
+
+def say_plainly(text: str, end: str = "\n") -> None:
     """Print text that is known to be safe, without loading rich."""
     try:
-        print(text, flush=True)
+        print(text, end=end, flush=True)
     except BrokenPipeError:
         _discard(sys.stdout.fileno())
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from sqlverdict.errors import InputError
 from sqlverdict.evals.header import changes
-from sqlverdict.evals.long_log import LongLogWriter
 from sqlverdict.evals.run import RUN_FORMAT
 from sqlverdict.storage.log_reader import LogFormat, Record, read_header
 from sqlverdict.storage.log_writer import LogWriter
@@ -45,12 +44,12 @@ def open_log(
                     f"Leave out --resume to start a new {kind.noun}",
                     path=earlier,
                 )
-            return LongLogWriter.reopen(earlier, kind.format)
+            return LogWriter.reopen(earlier, kind.format)
         # Not an error, so that a job which may be restarted can always say --resume.
         notice(
             f"there is no {kind.noun} to resume, so this one starts from the first {kind.format.record_type}"
         )
-    log = LongLogWriter.create(out or new_run_path(name), kind.format, header)
+    log = LogWriter.create(out or new_run_path(name), kind.format, header)
     if log.moved_aside:
         notice(f"the earlier {kind.noun} in {log.path} is now {log.moved_aside}")
     return log

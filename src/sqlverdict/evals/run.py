@@ -10,8 +10,7 @@ from typing import NamedTuple
 from sqlverdict.cases import Case, Expectation
 from sqlverdict.equivalence.verdict import Verdict
 from sqlverdict.errors import InputError
-from sqlverdict.evals.long_log import read_long_log
-from sqlverdict.files.spill import SpillList
+from sqlverdict.files.spill import spilled
 from sqlverdict.solvers.base import USAGE_FIELDS, SolverOutput
 from sqlverdict.storage.log_reader import Line, LogFormat, Record, read_log
 
@@ -88,17 +87,17 @@ class Run:
 def load_run(path: str | PathLike[str], *, on_disk: bool = False) -> Run:
     """`on_disk` keeps the cases of a long run in a temporary file: level memory, but slower to go through."""
     path = Path(path)
-    header, lines = read_long_log(path, RUN_FORMAT) if on_disk else read_log(path, RUN_FORMAT)
+    header, lines = read_log(path, RUN_FORMAT)
     for key, kind in {"suite": str, "cases": int, "repeat": int, "compare": dict, "search": bool}.items():
         if not isinstance(header.get(key, 1 if key == "repeat" else None), kind):
             raise InputError(f"the header has no valid {key!r}", path=path, line=1)
-    cases: SpillList[GradedCase] | list[GradedCase] = SpillList() if on_disk else []
-    pending: SpillList[GradedCase] | list[GradedCase] = SpillList() if on_disk else []
-    for line in lines:
-        (pending if line.record.get("pending") else cases).append(_graded_case(line, path))
-    if on_disk:
-        return Run(path=path, header=header, cases=cases, pending=pending)
-    return Run(path=path, header=header, cases=tuple(cases), pending=tuple(pending))
+    keep = spilled if on_disk else tuple
+    return Run(
+        path=path,
+        header=header,
+        cases=keep(_graded_case(line, path) for line in lines if not line.record.get("pending")),
+        pending=keep(_graded_case(line, path) for line in lines if line.record.get("pending")),
+    )
 
 
 def case_fields(case: Case) -> Record:

@@ -2,12 +2,12 @@
 
 import difflib
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from sqlverdict.cases import Suite
 from sqlverdict.errors import InputError
-from sqlverdict.evals.loaders.suites import with_cases
-from sqlverdict.files.spill import SpillDict, SpillList
+from sqlverdict.files.spill import SpillDict, SpillList, spilled
 
 
 def select_cases(
@@ -29,7 +29,7 @@ def select_cases(
         and (not tags or any(tag in wanted for tag in case.tags))
         and not any(tag in skipped for tag in case.tags)
     )
-    chosen = with_cases(suite, cases)
+    chosen = replace(suite, cases=spilled(cases))
     if not chosen.cases:
         raise InputError("no case passes all of the filters", path=suite.path)
     return chosen

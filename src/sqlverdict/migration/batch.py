@@ -10,13 +10,13 @@ from pathlib import Path
 
 from sqlverdict.equivalence.diff.report import DifferenceSeverity, EquivalenceReport, EquivalenceVerdict
 from sqlverdict.errors import InputError
-from sqlverdict.evals.long_log import read_long_log
 from sqlverdict.evals.runner import RunObserver
 from sqlverdict.files.spill import SpillDict, SpillList
 from sqlverdict.migration.differ import diff_all
 from sqlverdict.migration.log import DIFF_FORMAT, open_diff_log, pair_digest
 from sqlverdict.migration.manifest import Pair
 from sqlverdict.migration.setup import Setup
+from sqlverdict.storage.log_reader import read_log
 from sqlverdict.workers.cluster.connection import open_cluster
 
 
@@ -68,7 +68,7 @@ def run_batch(
 def load_reports(path: Path, digests: Mapping[str, str] | None = None) -> Mapping[str, EquivalenceReport]:
     """With `digests`, only the reports of those very pairs."""
     reports: SpillDict[str, EquivalenceReport] = SpillDict()
-    for line in read_long_log(path, DIFF_FORMAT)[1]:
+    for line in read_log(path, DIFF_FORMAT)[1]:
         id = line.record["id"]
         if digests is None or (id in digests and line.record.get("digest") == digests[id]):
             try:

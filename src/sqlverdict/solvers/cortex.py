@@ -6,8 +6,9 @@ import os
 import re
 from collections.abc import Callable
 from os import PathLike
+from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from sqlverdict.cases import EvalCase
 from sqlverdict.errors import InputError
@@ -21,7 +22,9 @@ from sqlverdict.solvers.service import Service
 
 TOKEN_VARIABLE = "SNOWFLAKE_TOKEN"
 _TOKEN_TYPES = ("PROGRAMMATIC_ACCESS_TOKEN", "OAUTH", "KEYPAIR_JWT")
+_URL_OPTIONS = ("semantic_view", "semantic_model_file", "semantic_model", "token_type")
 _ROUTE = "/api/v2/cortex/analyst/message"
+_ACCOUNT = re.compile(r"[\w.-]+", re.ASCII)
 _DOMAIN = re.compile(r"\.snowflakecomputing\.(?:com|cn)$", re.IGNORECASE)
 _ADVICE = "Check the token and its type, and that its role may use Cortex Analyst and the semantic model"
 
@@ -84,6 +87,27 @@ class CortexAnalystSolver:
         return self._service.ask(body, headers, [token], lambda reply: _read(scrub_answer(reply, [token])))
 
 
+def cortex_solver_at(url: str, *, timeout: float | None, retries: int) -> CortexAnalystSolver:
+    """From `cortex://ACCOUNT?semantic_view=NAME`. Errors quote no value, since one may be a token."""
+    from sqlverdict.llm.http import LOOPBACK
+
+    account, _, query = url.partition("://")[2].partition("?")
+    account = account.removesuffix("/")
+    options: dict[str, Any] = {}
+    for name, _, value in (option.partition("=") for option in query.split("&") if option):
+        if name not in _URL_OPTIONS or name in options:
+            raise InputError(
+                f"a cortex:// solver takes only {', '.join(_URL_OPTIONS)}, each once. "
+                f"The token comes from {TOKEN_VARIABLE}"
+            )
+        options[name] = Path(unquote(value)) if name == "semantic_model" and value else unquote(value)
+    if re.sub(r":\d+$", "", account).strip("[]") in LOOPBACK:
+        account = f"http://{account}"
+    elif not _ACCOUNT.fullmatch(account):
+        raise InputError("write the solver as cortex://myorg-myaccount?semantic_view=DB.SCHEMA.VIEW")
+    return CortexAnalystSolver(account, **options, timeout=timeout, retries=retries)
+
+
 def _read(reply: str) -> SolverOutput | LlmError:
     try:
         return _output_of(json.loads(reply))
@@ -94,13 +118,14 @@ def _read(reply: str) -> SolverOutput | LlmError:
 
 
 def _output_of(data: Any) -> SolverOutput:
-    def blocks(kind: str) -> list[Any]:
-        return [block for block in data["message"]["content"] if block["type"] == kind]
+    def blocks(*kinds: str) -> list[Any]:
+        return [block for block in data["message"]["content"] if block["type"] in kinds]
 
     text = "\n\n".join(block["text"] for block in blocks("text")).strip()
     queries = [block for block in blocks("sql") if block["statement"].strip()]
     verified = (queries[0].get("confidence") or {}).get("verified_query_used") if queries else None
-    suggestions = [each for block in blocks("suggestions") for each in block["suggestions"] or ()]
+    offers = blocks("suggestions", "suggestion")  # Both spellings are in use.
+    suggestions = [each for block in offers for each in block["suggestions"] or ()]
     found = {
         "request_id": data.get("request_id"),
         # Under this name, `show` prints it beside the SQL.
@@ -113,7 +138,7 @@ def _output_of(data: Any) -> SolverOutput:
     metadata = {name: value for name, value in found.items() if value}
     if queries:
         return SolverOutput(output=queries[0]["statement"], metadata=metadata)
-    if blocks("suggestions"):
+    if offers:
         return SolverOutput(output=CANNOT_ANSWER, metadata=metadata)
     if text:  # Whether words alone are a refusal is read as for any other solver.
         return SolverOutput(output=text, metadata=metadata)
@@ -122,7 +147,7 @@ def _output_of(data: Any) -> SolverOutput:
 
 
 def _url_of(account: str) -> str:
-    if not isinstance(account, str) or not ("://" in account or re.fullmatch(r"[\w.-]+", account, re.ASCII)):
+    if not isinstance(account, str) or not ("://" in account or _ACCOUNT.fullmatch(account)):
         raise InputError("account is an identifier such as myorg-myaccount, or the account's https:// URL")
     if "://" not in account:
         # Snowflake's certificates cover the name with hyphens for its underscores.
@@ -148,7 +173,7 @@ def _model_field(view: str | None, staged: str | None, inline: str | PathLike[st
     if staged is not None and not str(staged).startswith("@"):
         raise InputError(
             "semantic_model_file is a file on a stage, such as @db.schema.stage/model.yaml. "
-            "Give a local file as semantic_model=Path(...)"
+            "A local file goes in semantic_model"
         )
     ((name, value),) = given.items()
     if not isinstance(value, str) or not value.strip():
@@ -160,7 +185,7 @@ def _model_field(view: str | None, staged: str | None, inline: str | PathLike[st
 
 def _checked_token(token: object) -> str:
     if not isinstance(token, str) or not token.strip():
-        raise InputError(f"there is no token: set {TOKEN_VARIABLE}, or give `token`")
+        raise InputError(f"there is no token: set {TOKEN_VARIABLE}, or give `token` in Python")
     if not re.fullmatch(r"[!-~]+", token := token.strip()):
         raise InputError("the token must be one word of ASCII")
     return token

@@ -20,7 +20,9 @@ _SPECIFIER = re.compile(r"(?:(?P<file>[^@]+\.py)|(?P<module>\w+(?:\.\w+)*)):(?P<
 def import_solver(specifier: str) -> Solver:
     """`module:name` or `path/file.py:name`: a function, an object with `solve`, or a class of either."""
     if not (parts := _SPECIFIER.fullmatch(specifier.strip())):
-        raise InputError("--solver takes module:function, file.py:function, or an http:// or https:// URL")
+        raise InputError(
+            "--solver takes module:function, file.py:function, or an http(s):// or cortex:// URL"
+        )
     found = _import(parts["module"]) if parts["module"] else _import_file(Path(parts["file"]))
     for name in parts["name"].split("."):
         if not hasattr(found, name):

@@ -1,7 +1,7 @@
 """Read a log: JSON Lines, with a header and then records that each have a `type` and an `id`."""
 
 import json
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from operator import itemgetter
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from sqlverdict.errors import InputError
+from sqlverdict.files.spill import SpillDict, SpillList
 
 Record = dict[str, Any]
 
@@ -34,14 +35,14 @@ class Line(NamedTuple):
     record: Record
 
 
-def read_log(path: Path, format: LogFormat) -> tuple[Record, list[Line]]:
+def read_log(path: Path, format: LogFormat) -> tuple[Record, Sequence[Line]]:
     """The header, and the latest record of each key. The log may be unfinished, or still being written."""
     with _opened(path) as file:
         header = parse_header(file, path, format)
         lines = (
             line for line in parse_lines(file, path, format) if line.record["type"] == format.record_type
         )
-        return header, list({format.key(line.record): line for line in lines}.values())
+        return header, SpillList(SpillDict((format.key(line.record), line) for line in lines).values())
 
 
 def read_header(path: Path, format: LogFormat) -> Record:

@@ -4,11 +4,12 @@ import os
 import shutil
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import count
+from itertools import chain, count, pairwise
 from pathlib import Path
 from typing import IO, Self
 
 from sqlverdict.errors import InputError, SqlVerdictError
+from sqlverdict.files.spill import SpillDict, SpillList
 from sqlverdict.storage.lock import open_locked, release_before_rename
 from sqlverdict.storage.log_reader import LogFormat, Record, any_header, parse_header, parse_lines
 from sqlverdict.storage.strict_json import to_json
@@ -30,7 +31,7 @@ class LogWriter:
         self._file = file
         self._size = 0
         self._header_end = 0
-        self._spans: dict[Hashable, tuple[int, int]] = {}
+        self._spans: SpillDict[Hashable, tuple[int, int]] = SpillDict()
         """Where the latest record of each key starts and ends."""
         self._other_spans: list[tuple[int, int]] = []
 
@@ -84,9 +85,10 @@ class LogWriter:
 
     def finish(self, keys: Iterable[Hashable]) -> None:
         """Leave exactly these records, once each and in this order, and close the log."""
-        spans = [(0, self._header_end), *(self._spans[key] for key in keys), *self._other_spans]
+        records = (self._spans[key] for key in keys)
+        spans = SpillList(chain([(0, self._header_end)], records, self._other_spans))
         with _explaining_errors(self.path), self._file:
-            if [end for _, end in spans] == [*(start for start, _ in spans[1:]), self._size]:
+            if spans[-1][1] == self._size and all(end == start for (_, end), (start, _) in pairwise(spans)):
                 os.fsync(self._file.fileno())
             else:
                 self._replace_with(spans)
@@ -111,7 +113,7 @@ class LogWriter:
             raise
         self._size += written
 
-    def _replace_with(self, spans: list[tuple[int, int]]) -> None:
+    def _replace_with(self, spans: Iterable[tuple[int, int]]) -> None:
         target = self.path.resolve()
         draft = target.with_name(f".{target.name}.tmp")
         try:

@@ -167,7 +167,7 @@ def _many(
     as_json: bool,
 ) -> bool:
     from sqlverdict.cli.progress import RunProgress
-    from sqlverdict.cli.views.diff import batch_to_dict, print_batch
+    from sqlverdict.cli.views.diff import print_batch, print_batch_json
     from sqlverdict.migration.batch import run_batch
 
     with RunProgress(counts="pairs compared", doing="Comparing") as progress:
@@ -175,7 +175,7 @@ def _many(
             manifest, pairs, setup, jobs=jobs, out=out, resume=resume, observer=progress, scheduler=scheduler
         )
     if as_json:
-        say_json(batch_to_dict(batch))
+        print_batch_json(batch)
     else:
         print_batch(batch)
     return all(batch.reports.values())

@@ -42,7 +42,7 @@ def evaluate(
     ] = None,
     solver: Annotated[
         str | None,
-        Option(metavar="NAME", help="Ask this system: module:function, or an HTTP endpoint's URL."),
+        Option(metavar="NAME", help="Ask this system: module:function, an HTTP URL, or cortex://ACCOUNT."),
     ] = None,
     model: Annotated[
         str | None, Option(metavar="NAME", help="Ask this model, as litellm names it: openai/gpt-4o-mini.")

@@ -3,13 +3,13 @@
 from collections import Counter
 from itertools import islice
 from textwrap import indent
-from typing import Any
 
 from rich.text import Text
 
-from sqlverdict.cli.terminal import draw, one_line, say
+from sqlverdict.cli.terminal import draw, one_line, say, say_json_listing
 from sqlverdict.cli.views.layout import counted, heading, plain_table
 from sqlverdict.equivalence.diff.report import DifferenceSeverity, EquivalenceReport, EquivalenceVerdict
+from sqlverdict.files.spill import SpillList
 from sqlverdict.migration.batch import Batch, is_unfinished
 
 _PAIRS_LISTED = 20
@@ -37,11 +37,11 @@ def print_batch(batch: Batch) -> None:
         counts.add_row(Text(verdict.value, _STYLES[verdict]), f"{count:,}", remark)
     draw(counts)
 
-    risky = {id: report for id, report in batch.reports.items() if not report or _warnings(report)}
+    risky = SpillList((id, report) for id, report in batch.reports.items() if not report or _warnings(report))
     if risky:
         heading("Riskiest first" + f" ({_PAIRS_LISTED} of {len(risky):,})" * (len(risky) > _PAIRS_LISTED))
         table = plain_table("<<<")
-        for id, report in islice(risky.items(), _PAIRS_LISTED):
+        for id, report in islice(risky, _PAIRS_LISTED):
             first, *others = _warnings(report) or [report.reason]
             more = f" (and {len(others)} more)" if others else ""
             table.add_row(
@@ -53,8 +53,8 @@ def print_batch(batch: Batch) -> None:
     say("One pair with its evidence:  the same command with --id ID")
 
 
-def batch_to_dict(batch: Batch) -> dict[str, Any]:
-    pairs = [
+def print_batch_json(batch: Batch) -> None:
+    pairs = (
         {
             "id": id,
             "verdict": report.verdict.value,
@@ -62,9 +62,9 @@ def batch_to_dict(batch: Batch) -> dict[str, Any]:
             "differences": list(map(str, report.differences)),
         }
         for id, report in batch.reports.items()
-    ]
+    )
     counts = {verdict.value: count for verdict, count in _counts(batch).items()}
-    return {"log": str(batch.path), "counts": counts, "pairs": pairs}
+    say_json_listing({"log": str(batch.path), "counts": counts}, "pairs", pairs)
 
 
 def _counts(batch: Batch) -> dict[EquivalenceVerdict, int]:

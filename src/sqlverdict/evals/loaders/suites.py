@@ -1,12 +1,10 @@
 """Load a suite from any kind of file."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import cast
 
-from sqlverdict.cases import Case, Suite
+from sqlverdict.cases import Suite
 from sqlverdict.errors import InputError
 from sqlverdict.evals.loaders.case_records import cases_from_gold_lines, cases_from_records
 from sqlverdict.evals.loaders.column_names import CASE_COLUMNS
@@ -34,15 +32,10 @@ def load_suite(path: str | PathLike[str]) -> Suite:
         cases = cases_from_gold_lines(content, path)
     else:
         cases = cases_from_records(records_of(content, path, CASE_COLUMNS))
-    suite = with_cases(Suite(path=path, cases=()), cases)
+    suite = Suite(path=path, cases=spilled(cases))
     if not suite.cases:
         raise InputError("the file has no cases", path=path)
     return suite
-
-
-def with_cases(suite: Suite, cases: Iterable[Case]) -> Suite:
-    """Many cases are kept on disk, in a sequence that is read as a tuple is."""
-    return replace(suite, cases=cast(tuple[Case, ...], spilled(cases)))
 
 
 def _load_suite_format(text: str, path: Path) -> Suite:
