@@ -13,6 +13,7 @@ from sqlglot.errors import SqlglotError
 from sqlverdict.checks.flag import Location, Repair
 from sqlverdict.checks.support.spans import exact_span, rough_span
 from sqlverdict.engines import Engine, Result, Row
+from sqlverdict.engines.warehouses import Warehouse
 from sqlverdict.errors import DatabaseUnavailableError, QueryError, QueryLimitError, RejectedSqlError
 from sqlverdict.facts.profile import Profile
 from sqlverdict.names.resolve import resolve
@@ -154,12 +155,14 @@ class Context:
 
     @property
     def can_probe(self) -> bool:
-        """Is there a database on which a few small queries cost next to nothing?"""
-        return self.engine is not None and self.engine.is_cheap
+        """Is there a database on which a few small queries cost next to nothing, or have a budget?"""
+        return isinstance(self.engine, Warehouse) or (self.engine is not None and self.engine.is_cheap)
 
-    def probe(self, sql: str, max_rows: int = 20) -> list[Row] | None:
+    def probe(self, sql: str, max_rows: int = 20, *, against: Result | None = None) -> list[Row] | None:
         """The rows of a small query that confirms a suspicion. None means unconfirmed: there is no
-        database, the budget is spent, or the query failed or took too long."""
+        database, the budget is spent, or the query failed or took too long.
+
+        `against` is a result that the rows will be compared with, so they must be of the same data."""
         if self.engine is None or not self.can_probe:
             return None
         if self.engine.dialect != self.dialect and self.result is None:
@@ -171,7 +174,11 @@ class Context:
             enter_phase("checks", self.engine.limits.timeout_seconds)
             seconds = min(PROBE_SECONDS, self.engine.limits.timeout_seconds)
             try:
-                result = self.engine.execute(self.runnable(sql), max_rows=max_rows, timeout_seconds=seconds)
+                text = self.runnable(sql)
+                if isinstance(self.engine, Warehouse):
+                    result = self.engine.probe(text, max_rows=max_rows, against=against)
+                else:
+                    result = self.engine.execute(text, max_rows=max_rows, timeout_seconds=seconds)
                 self._answers[sql] = result.rows
             except (QueryLimitError, DatabaseUnavailableError):
                 self._slow_probes += 1

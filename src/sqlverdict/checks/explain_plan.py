@@ -9,6 +9,7 @@ from sqlverdict.checks.flag import Flag, Severity
 from sqlverdict.checks.support.columns import columns_in
 from sqlverdict.checks.support.conditions import comparisons, is_filter
 from sqlverdict.checks.support.data import LARGE_ROWS, is_large
+from sqlverdict.engines.warehouses import Warehouse
 from sqlverdict.errors import QueryError
 from sqlverdict.schema import Table
 
@@ -29,12 +30,13 @@ def explain_plan(context: Context) -> Iterator[Flag]:
         scanned = context.engine.explain(context.runnable(context.query.sql)).full_scans if filters else ()
     except QueryError:
         return
+    cause = "It skips no partition" if isinstance(context.engine, Warehouse) else "No index serves it"
     for table, node in filters.items():
         if table.name in scanned:
             yield Flag(
                 NAME,
                 Severity.WARN,
-                f"The plan reads all of {table.name} despite this filter. No index serves it as written.",
+                f"The plan reads all of {table.name} despite this filter. {cause} as written.",
                 {"table": table.name},
                 location=context.locate(node),
                 evidence=f"{table.name} has over {LARGE_ROWS:,} rows",

@@ -8,18 +8,19 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 from urllib.parse import unquote
 
 from sqlverdict.engines.base import Engine
+from sqlverdict.engines.connector import ConnectorEngine, EngineHolder, is_connector
 from sqlverdict.engines.data_files import find_tables
 from sqlverdict.engines.execute_fn import FunctionEngine
+from sqlverdict.engines.extras import require
 from sqlverdict.engines.passwords import redact
 from sqlverdict.engines.sqlite import BorrowedSQLiteEngine, SQLiteEngine
 from sqlverdict.engines.warehouses import WAREHOUSES, open_warehouse, warehouse_of
-from sqlverdict.errors import InputError, MissingExtraError
+from sqlverdict.errors import InputError
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
 from sqlverdict.sql.dialects import dialect_name
 
@@ -27,7 +28,8 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 Target: TypeAlias = (
-    "Engine | str | os.PathLike[str] | sqlite3.Connection | DuckDBPyConnection | Callable[[str], Any]"
+    "Engine | EngineHolder | str | os.PathLike[str] | sqlite3.Connection | DuckDBPyConnection"
+    " | Callable[[str], Any]"
 )
 
 _URL = re.compile(r"([A-Za-z][\w.-]+)(?:\+\w+)?://(.*)", re.DOTALL)
@@ -39,12 +41,14 @@ def connect(target: Target, *, dialect: str | None = None, limits: Limits | None
     """Open a database for reading.
 
     `target` is a SQLite or DuckDB file, a Parquet or CSV file, a folder or a pattern of those, a URL, a libpq
-    string, an open sqlite3, duckdb or Snowflake connection, a BigQuery client, or a function from SQL to
-    rows. An Engine is returned as it is. `dialect` names what such a function speaks; every other target has
-    a dialect of its own.
+    string, an open sqlite3, duckdb or Snowflake connection, a BigQuery client, a connector object, or a
+    function from SQL to rows. An Engine is returned as it is. `dialect` names what such a function speaks;
+    every other target has a dialect of its own.
     """
     if isinstance(target, Engine):
         return target
+    if isinstance(target, EngineHolder):
+        return target.engine
     dialect = None if dialect is None else dialect_name(dialect)
     limits = limits or DEFAULT_LIMITS
     if isinstance(target, str):
@@ -59,6 +63,8 @@ def connect(target: Target, *, dialect: str | None = None, limits: Limits | None
         return BorrowedDuckDBEngine(target, limits)
     if warehouse := warehouse_of(target):
         return open_warehouse(warehouse, target, limits)
+    if is_connector(target):
+        return ConnectorEngine(target, dialect, limits)
     if callable(target):
         return FunctionEngine(target, dialect, limits)
     raise InputError(
@@ -84,14 +90,14 @@ def _from_text(target: str, limits: Limits) -> Engine:
 
 
 def _postgres(target: str, limits: Limits) -> Engine:
-    _require("psycopg", extra="postgres", purpose="PostgreSQL")
+    require("psycopg", extra="postgres", purpose="PostgreSQL")
     from sqlverdict.engines.postgres import PostgresEngine
 
     return PostgresEngine(re.sub("^postgres://", "postgresql://", target), limits)
 
 
 def _mysql(url: str, limits: Limits) -> Engine:
-    _require("pymysql", extra="mysql", purpose="MySQL or MariaDB")
+    require("pymysql", extra="mysql", purpose="MySQL or MariaDB")
     from sqlverdict.engines.mysql import MySQLEngine
 
     return MySQLEngine(url, limits)
@@ -112,13 +118,6 @@ _OPENERS: dict[str, Callable[[str, Limits], Engine]] = {
     **{dialect: partial(open_warehouse, dialect) for dialect in WAREHOUSES},
 }
 """By scheme. Each is given the URL with its scheme in lower case, and without any `+driver`."""
-
-
-def _require(driver: str, *, extra: str, purpose: str) -> None:
-    try:
-        import_module(driver)
-    except ImportError as error:
-        raise MissingExtraError.of(extra, purpose) from error
 
 
 def _path_in_url(rest: str) -> str:

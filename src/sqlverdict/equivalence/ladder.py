@@ -11,7 +11,9 @@ from sqlverdict.equivalence.prove import is_provable, prove
 from sqlverdict.equivalence.search.arena import Arena, CannotSearchError, Party
 from sqlverdict.equivalence.search.hunt import Findings, Hunt
 from sqlverdict.errors import DatabaseUnavailableError
+from sqlverdict.facts.declared import Constraint
 from sqlverdict.facts.profile import Profile
+from sqlverdict.facts.unenforced import WarehouseProfile
 from sqlverdict.names.resolve import resolve
 from sqlverdict.schema import Schema
 from sqlverdict.workers.phase import enter_phase
@@ -82,6 +84,10 @@ def _climb(
 ) -> Climb:
     if have_run and (proof := _proof(reference, candidate, schema, profile, rule)):
         return Climb(proof)
+    broken: list[Constraint] = []
+    if search and isinstance(profile, WarehouseProfile):
+        schema, broken = profile.as_obeyed(reference.query, candidate.query)
+        enter_phase("search", _SECONDS_TO_PREPARE)
     try:
         arena = Arena(reference, candidate, schema, profile, data_is_silent=data_is_silent)
     except CannotSearchError as error:
@@ -118,7 +124,8 @@ def _climb(
         if hunt is None:
             return Climb()
         findings = hunt.run()
-        broken = profile.broken_constraints([table.table for table in arena.layout.tables]) if profile else []
+        if profile:
+            broken += profile.broken_constraints([table.table for table in arena.layout.tables])
     return Climb(
         findings=findings, notes=tuple(f"A declared key that this data breaks: {fact}." for fact in broken)
     )

@@ -11,8 +11,11 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from sqlverdict.engines import Engine, connect
+from sqlverdict.engines.connector import EngineHolder
+from sqlverdict.engines.warehouses import Warehouse
 from sqlverdict.errors import InputError, QueryError
 from sqlverdict.facts.profile import Profile, ProfileCache
+from sqlverdict.facts.unenforced import WarehouseProfile
 from sqlverdict.limits import Limits
 from sqlverdict.schema import Schema, read_ddl
 from sqlverdict.sql.dialects import dialect_name
@@ -50,6 +53,8 @@ class Setting:
 
     def profile(self) -> Profile | None:
         schema = self.engine and self.schema()
+        if schema and isinstance(self.engine, Warehouse):
+            return WarehouseProfile(self.engine, schema, self._known.profile)
         return Profile(self.engine, schema, self._known.profile) if self.engine and schema else None
 
 
@@ -58,6 +63,7 @@ def open_setting(
     db: Any, schema: Schema | str | None, dialect: str | None, limits: Limits | None = None
 ) -> Iterator[Setting]:
     """Opens `db` if it is not an Engine yet, and then closes it again."""
+    db = db.engine if isinstance(db, EngineHolder) else db
     if db is None:
         name = schema.dialect if dialect is None and isinstance(schema, Schema) else dialect_name(dialect)
         yield Setting(name, None, _as_schema(schema, name), _Known())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +13,10 @@ from sqlverdict.checks.flag import Flag, Severity
 from sqlverdict.checks.registry import CHECKS, Check
 from sqlverdict.equivalence.setting import Setting, open_setting
 from sqlverdict.errors import InputError, QueryError
+from sqlverdict.facts.unenforced import WarehouseProfile
 from sqlverdict.schema import Schema
 from sqlverdict.sql.dialects import dialect_name
 from sqlverdict.sql.query import Query
-from sqlverdict.verification.connector import ConnectorEngine, is_connector
 from sqlverdict.verification.report import Report
 
 if TYPE_CHECKING:
@@ -52,13 +52,16 @@ class Verifier:
         )
 
     def context(self, sql: str, question: str | None = None) -> Context:
-        setting = self.setting
+        setting, query = self.setting, Query(sql, self.dialect)
+        schema, profile = setting.schema(), setting.profile()
+        if isinstance(profile, WarehouseProfile):
+            schema = profile.without_broken_keys(query)
         return Context(
-            Query(sql, self.dialect),
+            query,
             question=question,
-            schema=setting.schema(),
+            schema=schema,
             engine=setting.engine,
-            profile=setting.profile(),
+            profile=profile,
             policy=self.policy,
         )
 
@@ -74,10 +77,7 @@ def open_verifier(
     chosen = _chosen(checks)
     if policy is not None and not hasattr(policy, "required_filters"):
         raise InputError(f"policy must be a Policy, not {type(policy).__name__}. Use Policy.from_yaml(path)")
-    with ExitStack() as stack:
-        if is_connector(connector):
-            connector = stack.enter_context(ConnectorEngine(connector, dialect))
-        setting = stack.enter_context(open_setting(connector, schema, dialect))
+    with open_setting(connector, schema, dialect) as setting:
         yield Verifier(setting, setting.dialect if dialect is None else dialect_name(dialect), policy, chosen)
 
 

@@ -109,7 +109,8 @@ def effect_of(context: Context, edit: Repair | None) -> Effect | None:
     if edit is None or not are_all_small(context) or (before := context.result) is None:
         return None
     size = len(before.rows)
-    after = context.probe(context.query.edited([edit.edit]), size if before.truncated else size + 1)
+    edited = context.query.edited([edit.edit])
+    after = context.probe(edited, size if before.truncated else size + 1, against=before)
     if after is None:
         return None
     if len(after) != size:

@@ -1,11 +1,10 @@
 """Snowflake and BigQuery, on their makers' clients. Nothing here imports a client until it is needed."""
 
 import sys
-from importlib import import_module
 from typing import Any
 
+from sqlverdict.engines.extras import require
 from sqlverdict.engines.warehouses.base import Warehouse
-from sqlverdict.errors import MissingExtraError
 from sqlverdict.limits import Limits, WarehouseLimits
 
 __all__ = ["WAREHOUSES", "Warehouse", "open_warehouse", "warehouse_of"]
@@ -29,10 +28,7 @@ def warehouse_of(connection: object) -> str | None:
 def open_warehouse(dialect: str, target: Any, limits: Limits) -> Warehouse:
     """`target` is a URL, or a connection to borrow."""
     product, module, _ = WAREHOUSES[dialect]
-    try:
-        import_module(module)
-    except ImportError as error:
-        raise MissingExtraError.of(dialect, product) from error
+    require(module, extra=dialect, purpose=product)
     if dialect == "snowflake":
         from sqlverdict.engines.warehouses.snowflake import SnowflakeEngine
 

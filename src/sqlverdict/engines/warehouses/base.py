@@ -25,8 +25,13 @@ class Warehouse(Engine):
         # Two budgets, since verdicts rest on the profile: confirming queries must not starve it.
         self._for_checks, self._for_profile = Budget(limits), Budget(limits)
 
-    def probe(self, sql: str, *, max_rows: int, for_profile: bool = False) -> Result:
-        """Run a query of sqlverdict's own, once, if the budget allows. Else raises OverBudgetError."""
+    def probe(
+        self, sql: str, *, max_rows: int, for_profile: bool = False, against: Result | None = None
+    ) -> Result:
+        """Run a query of sqlverdict's own, once, if the budget allows. Else raises OverBudgetError.
+
+        It runs again if `against`, the result that it is compared with, shows that the data has changed.
+        """
         query, budget = self._intake(sql), self._for_profile if for_profile else self._for_checks
         seconds = min(PROBE_SECONDS, self._seconds(None))
 
@@ -36,7 +41,7 @@ class Warehouse(Engine):
 
         with self._turn():
             try:
-                return budget.answer((query.sql, max_rows), run)
+                return budget.answer((query.sql, max_rows, against and hash(repr(against.rows))), run)
             except MemoryError:
                 raise out_of_memory() from None
 

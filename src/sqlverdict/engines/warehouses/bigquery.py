@@ -47,10 +47,10 @@ class BigQueryEngine(Warehouse):
     version = "2"
     """Of the REST interface. The service names no version of its own."""
 
-    def __init__(self, target: Any, limits: WarehouseLimits) -> None:
-        """`target` is a URL, or a client to borrow."""
+    def __init__(self, target: Any, limits: WarehouseLimits, dataset: str | None = None) -> None:
+        """`target` is a URL, or a client to borrow, whose default dataset `dataset` replaces."""
         self._is_ours = isinstance(target, str)
-        self._place = place_at(target, limits) if self._is_ours else place_of(target, limits)
+        self._place = place_at(target, limits) if self._is_ours else place_of(target, limits, dataset)
         self._client = self._place.client
         self._patience = {"retry": _RETRY, "timeout": _REQUEST_SECONDS}
         self._tables: dict[tuple[str, str], Any] = {}

@@ -67,14 +67,18 @@ def place_at(url: str, limits: WarehouseLimits) -> Place:
     return Place(client, label, address.limits, project, datasets)
 
 
-def place_of(client: Any, limits: WarehouseLimits) -> Place:
+def place_of(client: Any, limits: WarehouseLimits, name: str | None) -> Place:
     """The client's default job settings are merged into each query, so they must not make it write."""
     defaults = client.default_query_job_config or bigquery.QueryJobConfig()
     if defaults.destination is not None:
         raise InputError("this BigQuery client writes each result to a table: pass one with no destination")
     if cap := defaults.maximum_bytes_billed:
         limits = replace(limits, max_bytes_billed=min(cap, limits.max_bytes_billed))
-    dataset = defaults.default_dataset
+    try:
+        dataset = bigquery.DatasetReference.from_string(name, client.project) if name else None
+    except ValueError:
+        raise InputError(f"{name!r} is not of the form DATASET or PROJECT.DATASET") from None
+    dataset = dataset or defaults.default_dataset
     project, datasets = (dataset.project, (dataset.dataset_id,)) if dataset else (client.project, ())
     return Place(client, "/".join((f"bigquery://{project}", *datasets)), limits, project, datasets)
 

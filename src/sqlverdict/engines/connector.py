@@ -4,10 +4,10 @@ from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
 
-from sqlverdict.engines import Plan, Result
+from sqlverdict.engines.base import Engine, Plan, Result
 from sqlverdict.engines.execute_fn import FunctionEngine
 from sqlverdict.errors import QueryError, QueryLimitError
-from sqlverdict.limits import DEFAULT_LIMITS
+from sqlverdict.limits import Limits
 from sqlverdict.schema import Column, Kind, Schema, Table
 from sqlverdict.sql.dialects import dialect_name
 from sqlverdict.sql.query import Query
@@ -15,15 +15,24 @@ from sqlverdict.sql.query import Query
 _PLANS_THAT_NAME_SCANS = ("sqlite", "duckdb", "postgres")
 
 
+class EngineHolder:
+    """A connector of sqlverdict's own. Its engine is used in its place."""
+
+    engine: Engine
+
+    def close(self) -> None:
+        self.engine.close()
+
+
 def is_connector(value: object) -> bool:
     return callable(getattr(value, "execute_readonly", None))
 
 
 class ConnectorEngine(FunctionEngine):
-    def __init__(self, connector: Any, dialect: str | None) -> None:
-        self._connector, self._rows_wanted = connector, DEFAULT_LIMITS.max_rows + 1
+    def __init__(self, connector: Any, dialect: str | None, limits: Limits) -> None:
+        self._connector, self._rows_wanted = connector, limits.max_rows + 1
         spoken = dialect_name(getattr(connector, "dialect", None) or dialect)
-        super().__init__(self._rows, spoken, DEFAULT_LIMITS)
+        super().__init__(self._rows, spoken, limits)
         self.label = type(connector).__name__
 
     def _rows(self, sql: str) -> Any:
