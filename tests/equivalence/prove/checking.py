@@ -54,6 +54,7 @@ def check_pair(seed, dialect):
     return True
 
 
+@cache
 def difference(candidate, reference, dialect, rule, is_sorted=False):
     """Both results on the first database that separates the queries, or None."""
     for connection in databases(dialect):
