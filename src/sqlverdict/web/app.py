@@ -40,7 +40,7 @@ def create_app(workspace: Workspace, access: Access) -> FastAPI:
         openapi_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         exception_handlers=dict.fromkeys(
-            (SqlVerdictError, OSError, HTTPException, RequestValidationError), _failed
+            (SqlVerdictError, OSError, HTTPException, RequestValidationError, Exception), _failed
         ),
     )
     app.state.site = site
@@ -82,7 +82,9 @@ async def _failed(request: Request, error: Exception) -> Response:
         status, message = error.status_code, _NO_PAGE if error.status_code in (404, 405) else error.detail
     elif isinstance(error, RequestValidationError):
         status, message = 400, f"this address lacks a valid `{error.errors()[0]['loc'][-1]}`"
-    else:
+    elif isinstance(error, SqlVerdictError | OSError):
         status, message = 404 if isinstance(error, NotFoundError) else 422, str(error)
+    else:
+        status, message = 500, "this is a bug in sqlverdict, and the terminal has the details"
     template = "error.html" if site.access.is_signed_in(request) else "sign_in.html"
     return site.page(template, error=message, status=status, is_missing=status in (400, 404, 405))

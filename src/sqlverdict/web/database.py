@@ -1,5 +1,6 @@
 """What the pages ask of the suite's database. Whatever runs a user's SQL does so in a worker."""
 
+import os
 import threading
 import warnings
 from dataclasses import dataclass, replace
@@ -32,6 +33,11 @@ class Database:
     def ids(self) -> list[str]:
         return sorted({case.db_id for case in self.suite.cases if case.db_id})
 
+    @property
+    def is_one_of_several(self) -> bool:
+        """A test then needs a `db_id`."""
+        return bool(self.ids) or os.path.isdir(self._target or "")  # noqa: PTH112 - a URL may be too long
+
     def schema(self, db_id: str | None = None) -> Schema | None:
         sources, settings = self._sources(db_id), self.workspace.settings
         if db_id in sources.schemas or db_id not in sources.targets:
@@ -42,10 +48,10 @@ class Database:
         ):
             return engine.schema()
 
-    def check_tables(self, cases: tuple[Case, ...]) -> None:
+    def check_tables(self, case: Case) -> None:
         """Raises InputError for an allowed table that the database lacks, as a run would."""
-        suite, workspace = replace(self.suite, cases=cases), self.workspace
-        if not any(case.tables for case in cases):
+        suite, workspace = replace(self.suite, cases=(case,)), self.workspace
+        if not case.tables:
             return
         try:
             sources = find_sources(suite, workspace.db, workspace.schema, workspace.settings)

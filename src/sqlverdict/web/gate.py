@@ -45,8 +45,8 @@ class Access:
     def __post_init__(self) -> None:
         if self.token is None and not is_loopback(self.host):
             raise InputError(
-                f"--host {self.host!r} lets other machines edit the suite and query the database, so it needs "
-                f"a token. Set {TOKEN_VARIABLE} to {_SHORTEST_TOKEN} or more random characters"
+                f"--host {self.host!r} lets other machines edit the suite and query the database, so it "
+                f"needs a token. Set {TOKEN_VARIABLE} to {_SHORTEST_TOKEN} or more random characters"
             )
         if self.token is not None and len(self.token) < _SHORTEST_TOKEN:
             raise InputError(f"{TOKEN_VARIABLE} must have at least {_SHORTEST_TOKEN} characters")

@@ -10,6 +10,7 @@ from typing import Any
 from sqlverdict.cases import Case
 from sqlverdict.errors import InputError
 from sqlverdict.web.editing.suite_file import ConflictError, Document, Keys
+from sqlverdict.web.editing.writing import RenamedKey
 
 REFERENCE_KEYS = ("reference", "gold_sql", "query")
 _SUITE_ORDER = ("version", "db", "context", "tables", "questions", "cases")
@@ -25,6 +26,14 @@ def check_unchanged(what: str, now: Any, seen: str) -> None:
     if fingerprint(now) != seen:
         happened = "removed or renamed" if now is None else "changed"
         raise ConflictError(f"{what} was {happened} in the file after you opened this page")
+
+
+def current_id(document: Document, id: str, seen: str) -> str:
+    """Without ids, a case goes by its position, which shifts when one is added or deleted above it."""
+    if document.has_ids or fingerprint(document.case_keys(id)) == seen:
+        return id
+    moved = (str(i) for i, keys in enumerate(document.keys["cases"]) if fingerprint(keys) == seen)
+    return next(moved, id)
 
 
 def updated(old: Keys, values: Keys, order: Sequence[str]) -> Keys:
@@ -73,10 +82,11 @@ def put_case(document: Document, id: str | None, keys: Keys) -> None:
 
 
 def delete_case(document: Document, id: str, seen: str) -> None:
+    id = current_id(document, id, seen)
     check_unchanged("This test", document.case_keys(id), seen)
     position = document.position(id)
     cases = [case for i, case in enumerate(document.keys.get("cases") or ()) if i != position]
-    set_suite_keys(document, {"cases": cases or None})
+    set_suite_keys(document, {"cases": cases})
 
 
 def free_id(document: Document, wording: str) -> str:
@@ -126,7 +136,8 @@ def put_question(document: Document, name: str | None, new_name: str, question: 
         raise InputError(f"another saved question is already named {new_name!r}")
     old = document.questions.get(name or "", {})
     values = {"question": as_stored(question, old.get("question")), "sql": as_stored(sql, old.get("sql"))}
-    questions = {new_name if key == name else key: each for key, each in document.questions.items()}
+    renamed = {name: RenamedKey(new_name, name)} if name is not None else {}
+    questions = {renamed.get(key, key): each for key, each in document.questions.items()}
     questions[new_name] = updated(old, values, list(values))
     set_suite_keys(document, {"questions": questions})
     for position, case in enumerate(document.keys.get("cases") or ()):
@@ -139,7 +150,7 @@ def delete_question(document: Document, name: str, seen: str) -> None:
     if users := tests_using(document, name):
         raise InputError(f"this question is the subject of {', '.join(users[:5])}. Change those tests first")
     questions = {key: each for key, each in document.questions.items() if key != name}
-    set_suite_keys(document, {"questions": questions or None})
+    set_suite_keys(document, {"questions": questions})
 
 
 def tests_using(document: Document, name: str) -> list[str]:

@@ -12,10 +12,12 @@ from typing import Any
 from sqlverdict.errors import InputError
 from sqlverdict.files.yaml_tree import QuotedText, parse_yaml
 from sqlverdict.web.editing.spans import Entry, Node, root_node
-from sqlverdict.web.editing.writing import BareText, block_entry, block_value, inline
+from sqlverdict.web.editing.writing import BareText, RenamedKey, block_entry, block_value, inline
 
 _LINE_END = re.compile(r"\r\n|\r|\n|\Z")
 _SPACE = re.compile(r"\s*")
+_COMMA = re.compile(r"(?:\s|#[^\r\n]*)*+(,[ \t]*)")
+_REST_OF_LINE = re.compile(r"[ \t]*(,?)[ \t]*(?:#[^\r\n]*)?(?=[\r\n])")
 _BLOCK_HEADER = re.compile(r"(?:[&!]\S*\s+)*[|>][-+\d]*([^\r\n]*)")
 
 _Slot = tuple[Entry | None, str | None, Any, Any]
@@ -57,7 +59,9 @@ def _slots(node: Node, old: Any, new: Any) -> list[_Slot] | None:
     if node.entries and isinstance(old, dict) and isinstance(new, dict):
         own = {entry.key: entry for entry in node.entries}
         for key, value in new.items():
-            if key in own or key not in old or not _same(old[key], value):  # else a merge supplies it
+            if isinstance(key, RenamedKey) and key.former in own:
+                slots.append((own[key.former], key, old[key.former], value))
+            elif key in own or key not in old or not _same(old[key], value):  # else a merge supplies it
                 slots.append((own.get(key), key, old.get(key), value))
         if "<<" in own:
             slots.insert(0, (own["<<"], "<<", None, None))
@@ -90,7 +94,7 @@ class _Splicer:
         parts, position, newline = [], 0, line_ending(self._text)
         for start, end, new in sorted(self._splices, key=lambda splice: splice[:2]):
             parts += [self._text[position:start], new.replace("\n", newline)]
-            position = end
+            position = max(position, end)
         return "".join(parts) + self._text[position:]
 
     def patch_entries(self, node: Node, slots: list[_Slot]) -> None:
@@ -102,15 +106,17 @@ class _Splicer:
         for entry, key, old, new in slots:
             if entry is None:
                 self._insert(node, previous, first, key, new)
-            else:
-                self._patch(node, previous := entry, old, new)
+                continue
+            if key is not None and key != entry.key:
+                self._splices.append((entry.start, entry.key_end, inline(key)))
+            self._patch(node, previous := entry, old, new)
         previous = None
         for is_kept, run in groupby(node.entries, key=lambda entry: entry.start in kept):
             entries = list(run)
             if is_kept:
                 previous = entries[-1]
             else:
-                self._remove(node, entries, previous, first)
+                self._remove(node, entries, previous)
 
     def _patch(self, parent: Node, entry: Entry, old: Any, new: Any) -> None:
         node = entry.node
@@ -118,6 +124,14 @@ class _Splicer:
             return
         if slots := _slots(node, old, new):
             self.patch_entries(node, slots)
+            return
+        if node.entries and new in ([], {}):
+            self._remove(node, node.entries, None if node.is_flow else entry)
+            if not node.is_flow:
+                self._splices.append((entry.value_start, entry.value_start, f" {inline(new)}"))
+            return
+        if old in ([], {}) and type(new) is type(old) and "#" in self._text[node.start : node.end]:
+            self._splices.append((node.end - 1, node.end - 1, inline(new)[1:-1]))
             return
         anchor = f" &{node.anchor}" if node.anchor else ""
         if parent.is_flow:
@@ -147,6 +161,12 @@ class _Splicer:
         indent = self._column(first.start)
         if node.is_flow:
             written, gap = inline(value) if key is None else f"{inline(key)}: {inline(value)}", ", "
+            rest = after and _REST_OF_LINE.match(self._text, after.node.end)
+            if after and rest and self._blocks and self._starts_its_line(after):
+                # One entry a line, and the comment at the end of this one stays there.
+                self._splices.append((after.node.end, after.node.end, "" if rest[1] else ","))
+                self._splices.append((rest.end(), rest.end(), "\n" + " " * indent + written + rest[1]))
+                return
         else:
             is_spaced = key is None and isinstance(value, dict) and self._is_spaced(node)
             written, gap = block_entry(key, value, indent), "\n" * (1 + is_spaced) + " " * indent
@@ -158,11 +178,10 @@ class _Splicer:
             end = after.node.end if node.is_flow else self._line_end(after.node.end)
             self._splices.append((end, end, gap + written))
 
-    def _remove(self, node: Node, entries: list[Entry], previous: Entry | None, first_kept: Entry) -> None:
+    def _remove(self, node: Node, entries: list[Entry], previous: Entry | None) -> None:
         """Comments on lines of their own above an entry stay: they may head a whole section."""
-        start, end = entries[0].start, entries[-1].node.end
         if node.is_flow:
-            self._splices.append((previous.node.end, end, "") if previous else (start, first_kept.start, ""))
+            self._remove_from_flow(entries, previous)
             return
         for entry in entries:
             start, end = entry.start, self._line_end(entry.node.end)
@@ -172,6 +191,25 @@ class _Splicer:
             else:
                 start = self._line_end(len(self._text[:start].rstrip()))
             self._splices.append((start, end, ""))
+
+    def _remove_from_flow(self, entries: list[Entry], previous: Entry | None) -> None:
+        text = self._text
+        for entry in entries:
+            start, end = entry.start, entry.node.end
+            rest, comma = _REST_OF_LINE.match(text, end), _COMMA.match(text, end)
+            if rest and self._starts_its_line(entry):
+                start, end = self._line_end(len(text[:start].rstrip())), rest.end()
+            self._splices.append((start, end, ""))
+            if comma is None and previous:  # The last entry takes the comma before it.
+                comma = _COMMA.match(text, previous.node.end)
+                if comma and text.startswith("#", comma.end()):
+                    self._splices.append((comma.start(1), comma.start(1) + 1, ""))
+                    continue
+            if comma and not start <= comma.start(1) < end:
+                self._splices.append((*comma.span(1), ""))
+
+    def _starts_its_line(self, entry: Entry) -> bool:
+        return not self._text[entry.start - self._column(entry.start) : entry.start].strip()
 
     def _is_spaced(self, node: Node) -> bool:
         """True if a blank line stands before the last entry."""

@@ -18,6 +18,7 @@ class Entry(NamedTuple):
 
     key: str | None
     start: int
+    key_end: int
     value_start: int
     """Just after the colon or the dash."""
     node: Node
@@ -53,17 +54,18 @@ def _node(event: Any, stream: Iterator[Any], text: str) -> Node:
         if isinstance(event, events.MappingStartEvent):
             colon = _COLON.match(text, child.end_mark.index)
             key, first, after = child.value, child.start_mark.index, child.end_mark.index
-            after, child = colon.end() if colon else after, next(stream)
+            key_end, after, child = after, colon.end() if colon else after, next(stream)
         elif node.is_flow:
             key, first, after = None, child.start_mark.index, child.start_mark.index
+            key_end = first
         else:
             skipped = _DASH.match(text, node.end)
             key, first = None, skipped.end() if skipped else node.end
-            after = first + 1
+            key_end, after = first, first + 1
         value = _node(child, stream, text)
         if value.start == value.end:  # The parser puts a missing value wherever it noticed the lack.
             value.start = value.end = after
-        node.entries.append(Entry(key, first, after, value))
+        node.entries.append(Entry(key, first, key_end, after, value))
         node.end = value.end
     if node.is_flow:
         node.end = child.end_mark.index

@@ -75,10 +75,13 @@ class SuiteFile:
         """The suite as it would be. Nothing is written."""
         return self._edited(read_bytes(self.path), edit)[1]
 
-    def save(self, edit: Edit) -> Document:
+    def save(self, edit: Edit, check: Callable[[Suite], object] | None = None) -> Document:
+        """`check` sees the suite as it would be, and may refuse it by raising."""
         with self._saving:
             before = read_bytes(self.path)
             after, document = self._edited(before, edit)
+            if check:
+                check(document.suite)
             if after != before:
                 self._replace(before, after)
                 self._latest = after, document
@@ -114,8 +117,10 @@ class SuiteFile:
             document = self._parsed(text.encode())
         draft = Document(document.suite, _copied(document.keys))
         edit(draft)
+        if (rewritten := rewrite(text, document.keys, draft.keys, self.path)) == text:
+            return data, self._document(data)
         try:
-            edited = (mark + rewrite(text, document.keys, draft.keys, self.path)).encode(encoding)
+            edited = (mark + rewritten).encode(encoding)
         except UnicodeEncodeError as error:
             problem = f"the file is in {encoding}, which has no {error.object[error.start]!r}"
             raise InputError(f"{problem}. Save it as UTF-8 in an editor", path=self.path) from None

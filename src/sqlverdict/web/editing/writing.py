@@ -1,7 +1,7 @@
 """Write a value as YAML, in the plainest form that reads back the same."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from sqlverdict.errors import InputError
 from sqlverdict.files.yaml_tree import QuotedText, parse_yaml
@@ -13,6 +13,17 @@ _ONE_A_LINE = frozenset({"cases", "questions", "reference", "gold_sql", "query"}
 
 class BareText(str):
     """A cell of `rows` that takes no quotes, since they would make text of a number."""
+
+
+class RenamedKey(str):
+    """Takes the place of another key, and so keeps the comments in its value."""
+
+    former: str
+
+    def __new__(cls, key: str, former: str) -> Self:
+        made = super().__new__(cls, key)
+        made.former = former
+        return made
 
 
 def inline(value: Any, style: str | None = None, *, in_flow: bool = True) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from fastapi import APIRouter
 from starlette.responses import Response
 
-from sqlverdict.cases import Case
+from sqlverdict.cases import Case, Suite
 from sqlverdict.errors import InputError, SqlVerdictError
 from sqlverdict.evals.allowed_tables import allowed_tables
 from sqlverdict.schema import Schema
@@ -43,13 +43,14 @@ def save_context(site: ThisSite, form: Form) -> Response:
         edits.check_unchanged("The context or the list of tables", _shown(document), seen)
         edits.put_context(document, text, tables)
 
-    try:
-        database = Database(site.workspace, site.file.preview(edit).suite)
+    def check(suite: Suite) -> None:
+        database = Database(site.workspace, suite)
         if len(ids := database.ids) < 2:
-            database.check_tables(
-                (Case(id="0", references=("",), tables=tuple(tables), db_id=next(iter(ids), None)),)
-            )
-        site.file.save(edit)
+            db_id = next(iter(ids), None)
+            database.check_tables(Case(id="0", references=("",), tables=tuple(tables), db_id=db_id))
+
+    try:
+        site.file.save(edit, check)
     except InputError as error:
         if isinstance(error, ConflictError) and (document := site.readable()):
             now = _shown(document)

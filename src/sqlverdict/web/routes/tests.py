@@ -7,7 +7,7 @@ from typing import Any
 from fastapi import APIRouter
 from starlette.responses import Response
 
-from sqlverdict.cases import Case
+from sqlverdict.cases import Case, Suite
 from sqlverdict.errors import InputError, SqlVerdictError
 from sqlverdict.evals.run import GradedCase, Source, case_fields
 from sqlverdict.reports.fragments import case_html
@@ -52,6 +52,9 @@ def save_or_try_test(site: ThisSite, posted: Form, id: str | None = None) -> Res
     form, seen = CaseForm.posted(posted), posted.get("seen", "")
     is_trial = posted.get("action") == "try"
 
+    if id is not None and (current := site.readable()):
+        id = edits.current_id(current, id, seen)
+
     def edit(document: Document) -> None:
         old = None if id is None else document.case_keys(id)
         if id is not None and not is_trial:
@@ -61,15 +64,12 @@ def save_or_try_test(site: ThisSite, posted: Form, id: str | None = None) -> Res
         edits.put_case(document, id, replace(form, id=name if document.has_ids else "").keys(old or {}))
 
     try:
-        before, draft = site.file.read(), site.file.preview(edit)
+        before = site.file.read()
         position = None if id is None else before.position(id)
-        case = draft.suite.cases[-1 if position is None else position]
-        Database(site.workspace, draft.suite).check_tables((case,))
         if is_trial:
-            return _form_page(
-                site, form, id, seen, result=case_html(_try(site, before, draft, case, position))
-            )
-        site.file.save(edit)
+            graded = _try(site, before.suite, _alone(site, site.file.preview(edit).suite, position), position)
+            return _form_page(site, form, id, seen, result=case_html(graded))
+        site.file.save(edit, lambda suite: _alone(site, suite, position))
     except ConflictError as error:
         # Having been shown the other change, the user may save over it.
         now = document.case_keys(id) if id is not None and (document := site.readable()) else None
@@ -108,20 +108,28 @@ def _keys(document: Document, id: str) -> Keys:
 def _form_page(site: Site, form: CaseForm, id: str | None, seen: str, **values: Any) -> Response:
     document = site.readable()
     own = own_wording(document.case_keys(id) or {}) if document and id is not None else set()
-    return site.page("test.html", form=form, id=id, seen=seen, document=document, own=own, **values)
+    database = document and Database(site.workspace, document.suite)
+    values |= {"document": document, "database": database, "own": own}
+    return site.page("test.html", form=form, id=id, seen=seen, **values)
 
 
-def _try(site: Site, before: Document, draft: Document, case: Case, position: int | None) -> GradedCase:
+def _alone(site: Site, suite: Suite, position: int | None) -> Suite:
+    """With only the case of a form, whose tables are checked. A new case is the last."""
+    case = suite.cases[-1 if position is None else position]
+    Database(site.workspace, suite).check_tables(case)
+    return replace(suite, cases=(case,))
+
+
+def _try(site: Site, before: Suite, suite: Suite, position: int | None) -> GradedCase:
     predictions = None
     with suppress(InputError):  # They may no longer line up, which a run reports.
-        if position is not None and (every := site.predictions(before.suite)):
+        if position is not None and (every := site.predictions(before)):
             predictions = [every[position]]
-    if case.sql is None and predictions is None and site.workspace.solver_name is None:
+    if suite.cases[0].sql is None and predictions is None and site.workspace.solver_name is None:
         raise InputError(
-            "there is no answer to grade yet. Write one in this form, or start the app with --solver or "
-            "--model to ask for one. The test can be saved without"
+            "there is no answer to grade yet. Write the SQL to test, or start the app with --solver or "
+            "--model. You can save the test as it is"
         )
-    suite = replace(draft.suite, cases=(case,))
     return site.launcher.trial(Order(workspace=site.workspace, suite=suite, predictions=predictions))
 
 

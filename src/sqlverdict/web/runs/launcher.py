@@ -1,6 +1,8 @@
 """Start a run in its own process, follow it, and stop it."""
 
+import os
 import pickle
+import signal
 import subprocess
 import sys
 import tempfile
@@ -46,7 +48,7 @@ class Running:
         """As Ctrl-C: the first saves the replies that are under way. The second does not wait."""
         is_urgent, self.is_stopping = self.is_stopping or self.path is None, True
         if is_urgent:
-            self._process.kill()
+            self._kill()
             return
         with suppress(OSError, ValueError):  # It has just ended.
             self._orders.write(b".")
@@ -55,6 +57,13 @@ class Running:
     def wait(self, seconds: float | None = None) -> bool:
         self._follower.join(seconds)
         return self.ending is not None
+
+    def _kill(self) -> None:
+        """With whatever the solver has started. Workers end with their parent."""
+        if sys.platform != "win32" and self._process.poll() is None:
+            with suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()
 
     def _follow(self, order: bytes) -> None:
         events, ending = cast(IO[bytes], self._process.stdout), None
@@ -66,7 +75,7 @@ class Running:
                 ending = self._note(*pickle.loads(receive(events)))
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_EXIT_SECONDS)
-        self._process.kill()  # A solver's own threads may keep it alive.
+        self._kill()  # A solver's own threads may keep it alive.
         code = self._process.wait()
         events.close()
         with suppress(OSError):

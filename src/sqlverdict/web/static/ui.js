@@ -1,9 +1,27 @@
 
-// The pages work without this. It says that a form is being worked on, and follows a run without reloading.
+// The pages work without this. It guards unsaved text, says that a form is being worked on, and follows a run.
+let isTyped = false, sending = null;
+document.addEventListener("input", () => { isTyped = true; sending = null; });
+addEventListener("pageshow", () => { sending = null; });
+addEventListener("beforeunload", (event) => {
+  const form = document.querySelector("form[data-unsaved]");
+  if (form && form !== sending && (isTyped || form.dataset.unsaved === "true")) event.preventDefault();
+});
+document.addEventListener("keydown", (event) => {
+  const form = event.target.form;
+  if (form && event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+    event.preventDefault();
+    form.requestSubmit(form.querySelector("button"));
+  }
+});
+
 document.addEventListener("submit", (event) => {
   const form = event.target, button = event.submitter;
   if (form.method !== "post") return;
   if (form.hasAttribute("aria-busy")) return event.preventDefault();
+  sending = form;
+  // Another form's button may yet be called off, when the browser asks about unsaved text.
+  if (!form.matches("main form")) return;
   form.setAttribute("aria-busy", "true");
   const label = button?.textContent;
   if (button?.dataset.busy) button.textContent = button.dataset.busy;
@@ -21,11 +39,11 @@ async function follow() {
   try {
     const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
     const fresh = page.getElementById("progress");
-    if (!fresh) return location.reload();
+    if (!fresh) return isTyped ? shown.remove() : location.reload();
     if (!fresh.isEqualNode(shown)) shown.replaceWith(fresh);
   } catch {
     shown.firstElementChild.textContent = "The app does not answer. Is it still running?";
   }
-  setTimeout(follow, 400);
+  setTimeout(follow, 500);
 }
-if (document.getElementById("progress")) setTimeout(follow, 400);
+if (document.getElementById("progress")) setTimeout(follow, 500);

@@ -1,0 +1,60 @@
+"""A folder with a suite on the shop's database, and the app on it."""
+
+import re
+import time
+from html import unescape
+from pathlib import Path
+
+import pytest
+from starlette.testclient import TestClient
+
+from sqlverdict.evals.examples.shop import SHOP_FILE, shop_database
+from sqlverdict.web.app import create_app
+from sqlverdict.web.gate import Access
+from sqlverdict.web.workspace import Workspace
+
+SUITE = """\
+# Our tests
+version: 1
+db: shop.sqlite
+cases:
+  - id: oslo  # asked daily
+    question: Who lives in Oslo?
+    reference: SELECT name FROM customers WHERE city = 'Oslo'
+"""
+
+
+@pytest.fixture
+def suite(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path(SHOP_FILE).write_bytes(shop_database())
+    (path := Path("suite.yaml")).write_text(SUITE)
+    return path
+
+
+def client_of(suite, access=None, **options):
+    app = create_app(Workspace(suite=suite, jobs=1, **options), access or Access())
+    return TestClient(app, base_url="http://localhost")
+
+
+@pytest.fixture
+def client(suite):
+    with client_of(suite) as opened:
+        yield opened
+
+
+def seen_on(page):
+    """What a form says of the file as it was when the form was opened."""
+    return re.search(r'name="seen" value="(\w*)"', page.text)[1]
+
+
+def words(page):
+    return unescape(page.text)
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return result

@@ -1,0 +1,113 @@
+"""Forms save what was typed, or else give it back."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from sqlverdict.evals.loaders import load_suite
+from tests.web.project import SUITE, client, client_of, seen_on, suite, words  # noqa: F401
+
+MINE = {"id": "oslo", "question": "Typed with care?", "references": "SELECT 'mine'"}
+
+
+def test_a_change_to_the_same_test_is_shown_before_it_can_be_replaced(client, suite):
+    seen = seen_on(client.get("/test?id=oslo"))
+    suite.write_text(theirs := SUITE.replace("Who lives", "Who works"))
+    page = client.post("/test?id=oslo", data=MINE | {"seen": seen})
+    assert (page.status_code, suite.read_text()) == (409, theirs)
+    assert all(text in words(page) for text in ("Who works in Oslo?", *MINE.values()))
+    assert client.post("/test/delete?id=oslo", data={"seen": seen}).status_code == 409
+    client.post("/test?id=oslo", data=MINE | {"seen": seen_on(page)})
+    assert load_suite(suite).cases[0].question == MINE["question"]
+
+
+def test_a_change_to_another_part_is_kept(client, suite):
+    seen = seen_on(client.get("/test?id=oslo"))
+    suite.write_text(SUITE + (added := "  - {id: new, sql: SELECT 1, expect: {type: binary}}  # theirs\n"))
+    assert "Saved to suite.yaml" in client.post("/test?id=oslo", data=MINE | {"seen": seen}).text
+    assert suite.read_text().endswith("SELECT 'mine'\n" + added)
+
+
+def test_a_test_without_an_id_is_followed_when_it_moves(client, suite):
+    first, second = (f"- {{question: {name}, reference: SELECT 1}}\n" for name in ("First", "Second"))
+    suite.write_text("cases:\n" + second)
+    seen = seen_on(client.get("/test?id=0"))
+    suite.write_text("cases:\n" + first + second)
+    client.post("/test?id=0", data=MINE | {"seen": seen})
+    assert [case.question for case in load_suite(suite).cases] == ["First", MINE["question"]]
+
+
+@pytest.mark.parametrize(
+    ("fields", "problem"),
+    [
+        ({"id": "oslo"}, "already named 'oslo'"),
+        ({"references": " "}, "Write the reference query"),
+        ({"type": "number", "value": "many"}, "many"),
+        ({"type": "rows", "rows": "1, [2"}, "Line 1 of the rows"),
+        ({"type": "nonsense"}, "Unknown type"),
+        ({"tables": "ordrs"}, "ordrs"),
+        ({"action": "try"}, "no answer to grade yet"),
+    ],
+    ids=str,
+)
+def test_a_mistake_is_named_and_the_form_comes_back(client, suite, fields, problem):
+    page = client.post("/test", data=MINE | {"id": "new"} | fields)
+    assert (page.status_code, suite.read_text()) == (422, SUITE)
+    assert problem in re.search(r'role="alert".*?</p>', words(page), re.DOTALL)[0]
+    assert MINE["question"] in page.text
+
+
+@pytest.mark.parametrize(("path", "field"), [("/test", "question"), ("/question", "sql"), ("/context", "context")])
+def test_typed_text_survives_a_file_that_an_editor_has_half_done(client, suite, path, field):
+    suite.write_text(SUITE + "  - [")
+    page = client.post(path, data={field: "Typed with care"})
+    assert "not valid YAML" in page.text
+    assert "Typed with care</textarea>" in page.text
+
+
+def test_context_and_tables(client, suite):
+    fields = {"context": "Paid only.\r\nIn euros.", "seen": seen_on(client.get("/context"))}
+    assert client.post("/context", data=fields | {"tables": "ordrs"}).status_code == 422
+    page = client.post("/context", data=fields | {"tables": ["orders", "customers"]})
+    assert 'value="orders" checked' in page.text
+    saved = load_suite(suite)
+    assert (saved.context, saved.tables) == ("Paid only.\nIn euros.\n", ("orders", "customers"))
+    assert client.post("/context", data=fields).status_code == 409
+
+
+def test_a_saved_question_cannot_be_deleted_while_a_test_uses_it(client, suite):
+    def delete(path):
+        return client.post(path, data={"seen": seen_on(client.get(path))})
+
+    client.post("/question", data={"name": "revenue", "question": "Revenue?", "sql": "SELECT 1"})
+    client.post("/test", data={"subject": "saved", "saved": "revenue"})
+    assert load_suite(suite).cases[1].references == ("SELECT 1",)
+    assert "is the subject of revenue" in delete("/question/delete?name=revenue").text
+    delete("/test/delete?id=revenue")
+    delete("/question/delete?name=revenue")
+    assert "revenue" not in suite.read_text()
+
+
+def test_a_suite_in_another_format_is_listed_but_not_edited(suite):
+    (path := Path("cases.csv")).write_text(text := "question,reference\nWho?,SELECT 1\n")
+    client = client_of(path, db="shop.sqlite")
+    assert "Who?" in client.get("/").text
+    assert "Only a suite in YAML" in client.post("/test", data=MINE).text.replace("only a", "Only a")
+    assert path.read_text() == text
+
+
+@pytest.mark.parametrize("path", ["/nope", "/test?id=nope", "/question?name=nope", "/runs/nope", "/static/nope"])
+def test_what_is_not_there(client, path):
+    page = client.get(path)
+    assert (page.status_code, "<h1>Not found</h1>" in page.text) == (404, True)
+
+
+def test_the_playground_fixes_and_diffs(client):
+    page = client.post("/playground", data={"sql": "SELECT id FROM customers WHERE city = NULL", "action": "fix"})
+    assert "SELECT id FROM customers WHERE city IS NULL" in page.text
+    old = "SELECT name FROM products WHERE price > 50"
+    page = client.post("/playground/diff", data={"old": old, "new": old.replace(">", ">=")})
+    assert "not equivalent" in page.text
+    assert "INSERT INTO" in page.text
+    assert old in words(client.post("/playground/diff", data={"old": old, "new": ""}))

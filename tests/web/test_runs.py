@@ -1,0 +1,72 @@
+"""Cancelling stops a run's processes, and the run can be resumed."""
+
+import os
+import time
+from pathlib import Path
+
+import pytest
+
+from sqlverdict.evals.run import load_run
+from sqlverdict.storage.run_folder import runs_newest_first
+from tests.web.project import SUITE, client_of, eventually, suite  # noqa: F401
+
+MORE = "".join(f"  - {{id: q{i}, question: Number {i}, reference: SELECT {i}}}\n" for i in range(5))
+
+
+def answer_when_allowed(case):
+    with Path("asked").open("a") as asked:
+        print(os.getpid(), file=asked)
+    while not Path("allowed").exists():
+        time.sleep(0.02)
+    return "SELECT 1"
+
+
+def waiting_solver():
+    return {"solver": answer_when_allowed, "concurrency": 1}
+
+
+def asked():
+    return Path("asked").read_text().split() if Path("asked").exists() else []
+
+
+@pytest.fixture
+def running(suite, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2])
+    suite.write_text(SUITE + MORE)
+    with client_of(suite, solver_name="waiting", solver_options=waiting_solver) as client:
+        client.post("/runs")
+        eventually(asked)
+        yield client
+
+
+def page_of_the_run(client):
+    return eventually(lambda: (page := client.get("/progress")).url.path != "/progress" and page)
+
+
+def test_cancel_asks_no_more_and_resume_asks_nothing_twice(running):
+    assert "0 of 6 answers graded" in running.post("/runs").text  # A second click starts no second run.
+    assert "Stopping" in running.post("/progress/cancel").text
+    eventually(lambda: running.app.state.site.launcher.latest.notices)
+    Path("allowed").touch()
+    assert ">Resume</button>" in page_of_the_run(running).text
+    assert len(asked()) == 1
+
+    (log,) = runs_newest_first()
+    running.post("/runs", data={"resume": log.stem})
+    page_of_the_run(running)
+    assert (len(asked()), len(load_run(log).cases), load_run(log).finished) == (6, 6, True)
+
+
+def test_a_second_cancel_ends_a_solver_that_hangs(running):
+    running.post("/progress/cancel")
+    running.post("/progress/cancel")
+    assert page_of_the_run(running).status_code == 200
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(asked()[0]), 0)
+
+
+def test_a_run_that_cannot_start_says_why(suite):
+    with client_of(suite) as client:
+        client.post("/runs")
+        page = eventually(lambda: "The run failed" in (page := client.get("/progress")).text and page)
+    assert "no case has a candidate" in page.text
