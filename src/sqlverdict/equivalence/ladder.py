@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from sqlverdict.compare.rules import Rule
 from sqlverdict.equivalence.proof import Proof
 from sqlverdict.equivalence.prove import is_provable, prove
-from sqlverdict.equivalence.search.arena import Arena, CannotSearchError, Party
+from sqlverdict.equivalence.search.arena import REFERENCE, Arena, CannotSearchError, Party
+from sqlverdict.equivalence.search.guessing import guess_types
 from sqlverdict.equivalence.search.hunt import Findings, Hunt
 from sqlverdict.errors import DatabaseUnavailableError
 from sqlverdict.facts.declared import Constraint
@@ -88,9 +89,17 @@ def _climb(
     if search and isinstance(profile, WarehouseProfile):
         schema, broken = profile.as_obeyed(reference.query, candidate.query)
         enter_phase("search", _SECONDS_TO_PREPARE)
+    guess = None
     try:
-        arena = Arena(reference, candidate, schema, profile, data_is_silent=data_is_silent)
+        guess = None if profile else guess_types(schema, (reference.query, candidate.query))
+        if guess and guess.named and must_be_plausible:  # a grade may not rest on a guess
+            raise CannotSearchError(
+                f"the schema gives {guess.named[0]} no type", REFERENCE, is_its_fault=False
+            )
+        searched = guess.schema if guess else schema
+        arena = Arena(reference, candidate, searched, profile, data_is_silent=data_is_silent)
     except CannotSearchError as error:
+        error.is_its_fault &= guess is None
         # A stand-in that cannot run a query shows nothing against it, as long as its names resolve.
         names = (resolve(party.query, schema) for party in (reference, candidate))
         is_open = (
@@ -126,9 +135,10 @@ def _climb(
         findings = hunt.run()
         if profile:
             broken += profile.broken_constraints([table.table for table in arena.layout.tables])
-    return Climb(
-        findings=findings, notes=tuple(f"A declared key that this data breaks: {fact}." for fact in broken)
-    )
+    notes = [f"A declared key that this data breaks: {fact}." for fact in broken]
+    if guess and guess.named:
+        notes.append(f"The search guessed the types of {', '.join(guess.named)}.")
+    return Climb(findings=findings, notes=tuple(notes))
 
 
 def _proof(

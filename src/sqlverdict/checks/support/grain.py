@@ -11,6 +11,7 @@ from sqlverdict.checks.context import Context
 from sqlverdict.checks.support.aggregates import group_keys, is_aggregated, row_limit
 from sqlverdict.checks.support.columns import Value, bare, columns_in, origin, source_column
 from sqlverdict.checks.support.conditions import conjuncts, joins_of, where_of
+from sqlverdict.checks.support.partial_keys import partial_keys
 from sqlverdict.names.scopes import Scope, Source, SourceColumn
 
 Slot = tuple[Source, str]
@@ -61,7 +62,7 @@ def is_fixed(context: Context, fixed: Fixed, value: Value) -> bool:
 def is_key(context: Context, source: Source, names: set[str]) -> bool:
     """Does the source have at most one row for each value of these columns?"""
     if source.scope is None:
-        keys = source.table.keys if source.table else ()
+        keys = (*source.table.keys, *context.once(partial_keys, source.table)) if source.table else ()
         return any(all(name.lower() in names for name in key) for key in keys)
     return context.once(_is_key_of_query, source, frozenset(names))
 

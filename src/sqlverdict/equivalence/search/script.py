@@ -117,10 +117,14 @@ class _Writer:
         return f"FOREIGN KEY ({own}) REFERENCES {self._table(link.parent.table)} ({theirs})"
 
     def _indexes(self, table: Table) -> Iterator[str]:
+        if self._dialect in ("snowflake", "redshift", *_DECLARES_NO_KEYS):
+            return
         for number, index in enumerate(table.unique_indexes, 1):
-            keys = ", ".join(_key_part(key, self._dialect) for key in index.expressions)
+            parts, where = index.expressions, f" WHERE {index.where}" if index.where else ""
+            if where and self._dialect == "duckdb":  # it has no partial indexes
+                parts, where = tuple(f"CASE WHEN {index.where} THEN {part} END" for part in parts), ""
+            keys = ", ".join(_key_part(key, self._dialect) for key in parts)
             name = self._names(f"{table.name}_unique_{number}")
-            where = f" WHERE {index.where}" if index.where else ""
             yield f"CREATE UNIQUE INDEX {name} ON {self._table(table)} ({keys}){where}"
 
     def _inserts(self, layout: TableLayout) -> Iterator[str]:

@@ -52,7 +52,8 @@ class Gate:
                 result.flags += map(doubt, project.comparison(id).doubts)
             if id in allowed:
                 result.flags = list(map(_allowed, result.flags))
-        return [*self._results.values(), *self._removed()]
+        is_whole = self._results.keys() == own_models(project.new).keys()
+        return [*self._results.values(), *(self._removed() if is_whole else ())]
 
     def _result(self, node: Node) -> ModelResult:
         name = node.name if node.version is None else node.unique_id.split(".", 2)[-1]

@@ -69,12 +69,12 @@ class Refactor:
                 for each in report.differences
                 if each.kind is DifferenceKind.PROJECTION and "is renamed" in each.message
             ]
+        guessed = self._names({id for id in self._inputs if any(not each.type for each in self._columns(id))})
+        if guessed and not report.proof:
+            result.notes.append(f"The manifest does not fully describe {guessed}. {_CATALOG_ADVICE}.")
         if report:
             return
         fatal = [each.message for each in report.differences if each.severity is DifferenceSeverity.FATAL]
-        guessed = self._names({id for id in self._inputs if any(not each.type for each in self._columns(id))})
-        if guessed:
-            result.notes.append(f"Some columns or types of {guessed} are guessed. {_CATALOG_ADVICE}.")
         if self._opaque:
             result.flags.append(
                 doubt(f"its upstream {self._names(set(self._opaque))} changed, and has no plain SQL")

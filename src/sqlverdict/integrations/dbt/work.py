@@ -65,7 +65,12 @@ class ModelWork:
         flags = [
             flag for flag in report.flags if flag.check != "schema_existence" or "table" not in flag.details
         ]
-        return replace(report, flags=list(map(_unless_our_fault, flags)))
+        return replace(report, flags=[_as_written(_unless_our_fault(flag)) for flag in flags])
+
+
+def _as_written(flag: Flag) -> Flag:
+    """dbt prefixes the name of an ephemeral model."""
+    return replace(flag, message=flag.message.replace("__dbt__cte__", ""))
 
 
 def _unless_our_fault(flag: Flag) -> Flag:

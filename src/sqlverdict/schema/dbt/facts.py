@@ -3,15 +3,21 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 
+from sqlglot import exp
+
+from sqlverdict.errors import QueryError
 from sqlverdict.schema.dbt.artifacts import Constraint, Manifest, Node
 from sqlverdict.schema.draft import Draft, Key, KeyPart
 from sqlverdict.schema.model import Column, ForeignKey, Kind
 from sqlverdict.sql.dialects import quote_name, quote_text
+from sqlverdict.sql.query import Query
 
 _CALL = re.compile(r"""\b(ref|source)\(\s*['"]([^'"]+)['"](?:\s*,\s*['"]([^'"]+)['"])?""")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _FAILS_ON_ONE_ROW = ("!=0", "<>0", ">0", ">=1")
+_PLAIN = (exp.Predicate, exp.Connector, exp.Unary, exp.Identifier, exp.Literal, exp.Boolean, exp.Null)
 
 
 def declare(manifest: Manifest, drafts: Mapping[str, Draft], dialect: str) -> None:
@@ -46,13 +52,12 @@ def unquoted(name: str) -> str:
 
 
 def _is_binding(test: Node) -> bool:
-    """Does a single offending row, anywhere in the table, fail the build?"""
+    """Does a single offending row fail the build?"""
     config = test.config
     return (
         test.test_metadata is not None
         and config.get("enabled", True)
         and str(config.get("severity", "error")).lower() == "error"
-        and not config.get("where")
         and config.get("limit") != 0
         and str(config.get("error_if", "!=0")).replace(" ", "") in _FAILS_ON_ONE_ROW
         and str(config.get("fail_calc", "count(*)")).replace(" ", "").lower() == "count(*)"
@@ -67,21 +72,41 @@ def _apply_test(
     columns = [draft.columns[at] for name in names if name and (at := draft.position(name)) is not None]
     if not columns or len(columns) != len(names):  # such as a test on an expression
         return
+    where = str(test.config.get("where") or "").strip() or None
+    if where and not _is_plain(where, draft, dialect):
+        return
+    quoted, unless = quote_name(columns[0].name, dialect), f"NOT ({where}) OR " if where else ""
     match test.test_metadata.namespace or "dbt", test.test_metadata.name:
         case "dbt", "unique":
-            draft.keys.append(Key.of(names, dialect))
+            draft.keys.append(replace(Key.of(names, dialect), where=where))
+        case "dbt", "not_null" if where:
+            draft.checks.append(f"{unless}{quoted} IS NOT NULL")
         case "dbt", "not_null":
             _require(draft, names)
         case "dbt", "accepted_values":
             if listed := _literals(
                 arguments.get("values"), arguments.get("quote", True), columns[0], dialect
             ):
-                draft.checks.append(f"{quote_name(columns[0].name, dialect)} IN ({', '.join(listed)})")
-        case "dbt", "relationships":
+                draft.checks.append(f"{unless}{quoted} IN ({', '.join(listed)})")
+        case "dbt", "relationships" if not where:
             parent = _parent(manifest, test, arguments.get("to"), drafts)
             _link(draft, names, parent, [unquoted(str(arguments.get("field")))])
         case "dbt_utils", "unique_combination_of_columns":
-            draft.keys += _combination(columns, dialect)
+            draft.keys += [replace(key, where=where) for key in _combination(columns, dialect)]
+
+
+def _is_plain(condition: str, draft: Draft, dialect: str) -> bool:
+    """Does it only compare the table's own columns and constants? A clock or a subquery makes no fact."""
+    try:
+        tree = Query(f"SELECT ({condition})", dialect).tree
+    except QueryError:
+        return False
+    return tree is not None and all(
+        not node.table and draft.position(node.name) is not None
+        if isinstance(node, exp.Column)
+        else isinstance(node, _PLAIN)
+        for node in islice(tree.walk(), 1, None)
+    )
 
 
 def _constraints(node: Node) -> Iterator[Constraint]:
