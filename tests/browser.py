@@ -9,6 +9,7 @@ import pytest
 CHROMIUM_VARIABLE = "SQLVERDICT_TEST_CHROMIUM"
 LAPTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 375, "height": 740}
+PATIENCE_MS = 20_000
 _FLAGS = """--disable-gpu --disable-quic --no-first-run --disable-background-networking
 --disable-component-update --disable-sync""".split()
 
@@ -19,8 +20,9 @@ def chromium_path():
 
 @contextmanager
 def chromium():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         launched = playwright.chromium.launch(executable_path=chromium_path(), args=_FLAGS)
         try:
@@ -42,7 +44,7 @@ def browser():
 def page(browser):
     """A fresh tab. The test fails if a script throws, or the Content-Security-Policy refuses something."""
     context = browser.new_context(viewport=LAPTOP, permissions=["clipboard-read", "clipboard-write"])
-    context.set_default_timeout(20_000)
+    context.set_default_timeout(PATIENCE_MS)
     tab, problems = context.new_page(), []
     tab.on("pageerror", lambda error: problems.append(str(error)))
     tab.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))

@@ -1,10 +1,11 @@
 """The pieces of a run's HTML, which the report and the web app both show."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from markupsafe import Markup
 
+from sqlverdict.cases import Case
 from sqlverdict.evals.comparison import wording
 from sqlverdict.evals.comparison.runs import Comparison
 from sqlverdict.evals.run import GradedCase, Run
@@ -16,9 +17,12 @@ from sqlverdict.reports import overview, scores
 from sqlverdict.reports.entries import query_of, reference_of
 
 UrlMaker = Callable[[str, str], str | None]
+_USAGE = {"Median latency": "{}", "Tokens in": "{} tokens in", "Tokens out": "{} tokens out", "Cost": "{}"}
 
 
-def summary_html(run: Run, *, filter_url: UrlMaker | None = None) -> Markup:
+def summary_html(
+    run: Run, *, filter_url: UrlMaker | None = None, case_url: Callable[[str], str] | None = None
+) -> Markup:
     """`filter_url(name, value)` is where the cases of an outcome, cause, category or database are listed."""
     summary = summarise(run)
     return render(
@@ -31,11 +35,12 @@ def summary_html(run: Run, *, filter_url: UrlMaker | None = None) -> Markup:
         means=scores.means(run),
         settings=overview.settings(run),
         url=filter_url or _nowhere,
+        case_url=case_url or _nowhere,
     )
 
 
-def case_html(graded: GradedCase, *, with_headline: bool = True) -> Markup:
-    """One attempt, with all its evidence."""
+def case_html(graded: GradedCase, *, with_headline: bool = True, said: Collection[str] = ()) -> Markup:
+    """One attempt, with all its evidence. Facts of the case that the page has `said` are not repeated."""
     output, cause = graded.output, recorded_cause(graded)
     metadata = output.metadata if output else {}
     reply, candidate = str(metadata.get("reply") or graded.candidate), query_of(graded)
@@ -43,7 +48,7 @@ def case_html(graded: GradedCase, *, with_headline: bool = True) -> Markup:
     stored = graded.record.get("scores") or {}
     return render(
         "run_case.html",
-        case=graded.case,
+        facts={name: text for name, text in case_facts(graded.case).items() if text not in said},
         verdict=graded.verdict.to_dict(),
         with_headline=with_headline,
         cause=cause and cause.label,
@@ -55,13 +60,25 @@ def case_html(graded: GradedCase, *, with_headline: bool = True) -> Markup:
             "The solver's traceback": metadata.get("traceback"),
             "Traceback, for a bug report": graded.record.get("traceback"),
         },
-        usage={name: usage.get(name) for name in ("Cost", "Tokens in", "Tokens out")}
-        | {"Latency": usage.get("Median latency")},
+        usage=", ".join(phrase.format(usage[name]) for name, phrase in _USAGE.items() if name in usage),
         issues=scores.issues(graded),
         scores={name: shown(value) for name, value in scores.measured(graded).items()},
         scores_verdict=stored.get("verdict"),
         not_measured=list(stored.get("not_measured", ())),
     )
+
+
+def case_facts(case: Case) -> dict[str, str]:
+    facts = {
+        "Question": case.question,
+        "Context": case.context,
+        "Expected": case.expect,
+        "Database": case.db_id,
+        "Category": case.category,
+        "Tags": ", ".join(case.tags),
+        "Tables": ", ".join(case.tables),
+    }
+    return {name: str(value) for name, value in facts.items() if value}
 
 
 def comparison_html(comparison: Comparison, *, case_url: UrlMaker | None = None) -> Markup:
@@ -84,7 +101,7 @@ def render(template: str, **values: Any) -> Markup:
     return Markup(environment("sqlverdict.reports").get_template(template).render(values))
 
 
-def _nowhere(name: str, value: str) -> None:
+def _nowhere(*place: str) -> None:
     return None
 
 

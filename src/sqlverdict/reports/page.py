@@ -2,6 +2,7 @@
 
 import gzip
 from base64 import b64encode
+from functools import partial
 from hashlib import sha256
 from typing import Any
 from urllib.parse import urlencode
@@ -16,7 +17,7 @@ from sqlverdict.markup.rendering import script, static, stylesheet
 from sqlverdict.markup.text import clipped, one_line, printable
 from sqlverdict.reports import overview
 from sqlverdict.reports.entries import Entry, entries, query_of
-from sqlverdict.reports.fragments import case_html, comparison_html, render, summary_html
+from sqlverdict.reports.fragments import case_facts, case_html, comparison_html, render, summary_html
 from sqlverdict.storage.strict_json import to_json
 
 # A browser unpacks only the bundle of a case that is opened, so the size of a run hardly slows the page.
@@ -38,7 +39,7 @@ def report_html(run: Run, baseline: Run | None = None, *, strict: bool = False) 
         title=overview.suite_name(run),
         about=[*filter(None, [overview.answered_by(run)]), *overview.circumstances(run)],
         comparison=comparison and comparison_html(comparison, case_url=_case_url),
-        summary=summary_html(run, filter_url=_url),
+        summary=summary_html(run, filter_url=_url, case_url=partial(_url, "case")),
         filters=_filters(listed),
         listed=listed,
         index=_packed([_row(entry) for entry in listed]),
@@ -93,7 +94,7 @@ def _row(entry: Entry) -> dict[str, Any]:
     return {
         "id": _value(case.id),
         "label": one_line(case.id, 60),
-        "title": one_line(case.question or query_of(shown), 240),
+        "title": _title(entry),
         "outcome": shown.verdict.outcome,
         "change": entry.change,
         "remark": ", ".join(filter(None, remarks)),
@@ -102,11 +103,17 @@ def _row(entry: Entry) -> dict[str, Any]:
     }
 
 
+def _title(entry: Entry) -> str:
+    return one_line(entry.case.question or query_of(entry.shown), 240)
+
+
 def _details(entry: Entry) -> str:
     return render(
         "report_case.html",
         entry=entry,
-        case_html=case_html,
+        case_html=partial(case_html, with_headline=False),
+        title=_title(entry),
+        facts=list(case_facts(entry.case).values()),
         query_of=query_of,
         url=_url("case", entry.case.id),
     )

@@ -95,6 +95,8 @@ function goToCases() {
 
 const rows = await unpack("index");
 rows.forEach((row, place) => Object.assign(row, { place, text: row.text.toLowerCase().replace(/\s+/g, " ") }));
+const longestId = rows.reduce((most, row) => Math.max(most, row.label.length), 0);
+byId("rows").style.setProperty("--sv-id-width", `${Math.min(longestId, 24) * 8 + 6}px`);
 byId("fallback").remove();
 form.hidden = byId("list").hidden = false;
 
@@ -111,7 +113,7 @@ addEventListener("click", (event) => {
   if (event.target.closest("a")?.hash === location.hash) goToCases(); // No hashchange comes for these.
 });
 addEventListener("keydown", (event) => {
-  if (event.key === "/" && !event.target.closest("input, select")) {
+  if (event.key === "/" && !event.ctrlKey && !event.metaKey && !event.target.closest("input, select")) {
     event.preventDefault();
     form.elements.q.focus();
   }
