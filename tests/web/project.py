@@ -1,14 +1,11 @@
-"""A folder with a suite on the shop's database, and the app on it."""
+"""A suite on the shop's database, the app on it, and ways to read its pages."""
 
 import re
 import time
 from html import unescape
-from pathlib import Path
 
-import pytest
 from starlette.testclient import TestClient
 
-from sqlverdict.evals.examples.shop import SHOP_FILE, shop_database
 from sqlverdict.web.app import create_app
 from sqlverdict.web.gate import Access
 from sqlverdict.web.workspace import Workspace
@@ -24,23 +21,9 @@ cases:
 """
 
 
-@pytest.fixture
-def suite(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path(SHOP_FILE).write_bytes(shop_database())
-    (path := Path("suite.yaml")).write_text(SUITE)
-    return path
-
-
 def client_of(suite, access=None, **options):
     app = create_app(Workspace(suite=suite, jobs=1, **options), access or Access())
     return TestClient(app, base_url="http://localhost")
-
-
-@pytest.fixture
-def client(suite):
-    with client_of(suite) as opened:
-        yield opened
 
 
 def seen_on(page):

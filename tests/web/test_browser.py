@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 
 from sqlverdict.cli.app import main
 from sqlverdict.evals.run import load_run
-from tests.browser import PHONE, browser, overflows, page  # noqa: F401
-from tests.web.project import SUITE, suite  # noqa: F401
+from tests.browser import PHONE, overflows
+from tests.web.project import SUITE
 
 COMMAND = [sys.executable, "-c", "import sys; from sqlverdict.cli import main; sys.exit(main())"]
 MARKUP = "<img src=x id=injected></textarea></script>=1+1 {{ 7 * 7 }}"
@@ -27,9 +27,13 @@ TESTS = {
             "references": "SELECT name FROM products WHERE price > 50",
         },
     ),
-    "any": ("Inline SQL", "Returns rows", {"sql": "SELECT id FROM orders"}),
+    "any": ("Inline SQL", "Returns rows", {"sql": "SELECT id FROM orders WHERE id < 0"}),
     "about": ("A saved question", "Number", {"saved": "top", "op": "~", "value": "245", "rel_tol": "5%"}),
-    "text": ("Inline SQL", "Text", {"sql": "SELECT 'Oslo'", "source": "query", "query": "SELECT 'Os' || 'lo'"}),
+    "text": (
+        "Inline SQL",
+        "Text",
+        {"sql": "SELECT 'Oslo'", "source": "query", "query": "SELECT 'Os' || 'lo'"},
+    ),
     "rows": ("Inline SQL", "These rows", {"sql": "SELECT 1, '2'", "rows": '1, "2"'}),
     "rain": ("A question", "Cannot answer", {"question": "Will it rain?", "sql": "I cannot answer that."}),
     MARKUP: (
@@ -115,18 +119,21 @@ def test_write_run_and_compare(address, page, suite):
     page.get_by_role("button", name="Copy").click()
     assert "INSERT INTO" in page.evaluate("navigator.clipboard.readText()")
     press(page, "Accept as a reference")
-    run(page, "Grade again")
+    expect(page.get_by_role("status")).to_contain_text("now a reference")
+    page.goto(f"{address}/test?id=any")
+    fill(page, {"sql": "SELECT id FROM orders"})
+    press(page, "Save")
+    run(page, "Run suite")
 
     press(page, "Runs", "link")
     expect(page.locator(".trend circle.accuracy")).to_have_count(2)
     shows_text_as_text(page)
-    page.get_by_label("Fragile counts as failed").check()
     press(page, "Compare")
     expect(page.locator("main")).to_contain_text("1 fixed")
-    expect(page.get_by_role("link", name="dear")).to_be_visible()
+    expect(page.get_by_role("link", name="any").first).to_be_visible()
     shows_text_as_text(page)
 
-    assert SUITE.replace("cases:", "\0").split("\0")[1] in suite.read_text()
+    assert SUITE.partition("cases:")[2] in suite.read_text()
     assert main(["eval", "suite.yaml", "--jobs", "1", "--out", "run.jsonl"]) == 0
     outcomes = {each.case.id: each.verdict.outcome for each in load_run("run.jsonl").cases}
     assert outcomes == dict.fromkeys(TESTS, "pass") | {"oslo": "undecided", MARKUP: "fail"}

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from sqlverdict.evals.loaders import load_suite
-from tests.web.project import SUITE, client, client_of, seen_on, suite, words  # noqa: F401
+from tests.web.project import SUITE, client_of, seen_on, words
 
 MINE = {"id": "oslo", "question": "Typed with care?", "references": "SELECT 'mine'"}
 
@@ -58,7 +58,9 @@ def test_a_mistake_is_named_and_the_form_comes_back(client, suite, fields, probl
     assert MINE["question"] in page.text
 
 
-@pytest.mark.parametrize(("path", "field"), [("/test", "question"), ("/question", "sql"), ("/context", "context")])
+@pytest.mark.parametrize(
+    ("path", "field"), [("/test", "question"), ("/question", "sql"), ("/context", "context")]
+)
 def test_typed_text_survives_a_file_that_an_editor_has_half_done(client, suite, path, field):
     suite.write_text(SUITE + "  - [")
     page = client.post(path, data={field: "Typed with care"})
@@ -93,18 +95,22 @@ def test_a_suite_in_another_format_is_listed_but_not_edited(suite):
     (path := Path("cases.csv")).write_text(text := "question,reference\nWho?,SELECT 1\n")
     client = client_of(path, db="shop.sqlite")
     assert "Who?" in client.get("/").text
-    assert "Only a suite in YAML" in client.post("/test", data=MINE).text.replace("only a", "Only a")
+    assert "only a suite in YAML" in client.post("/test", data=MINE).text
     assert path.read_text() == text
 
 
-@pytest.mark.parametrize("path", ["/nope", "/test?id=nope", "/question?name=nope", "/runs/nope", "/static/nope"])
+@pytest.mark.parametrize(
+    "path", ["/nope", "/test?id=nope", "/question?name=nope", "/runs/nope", "/static/nope"]
+)
 def test_what_is_not_there(client, path):
     page = client.get(path)
     assert (page.status_code, "<h1>Not found</h1>" in page.text) == (404, True)
 
 
 def test_the_playground_fixes_and_diffs(client):
-    page = client.post("/playground", data={"sql": "SELECT id FROM customers WHERE city = NULL", "action": "fix"})
+    page = client.post(
+        "/playground", data={"sql": "SELECT id FROM customers WHERE city = NULL", "action": "fix"}
+    )
     assert "SELECT id FROM customers WHERE city IS NULL" in page.text
     old = "SELECT name FROM products WHERE price > 50"
     page = client.post("/playground/diff", data={"old": old, "new": old.replace(">", ">=")})

@@ -4,7 +4,7 @@ import pytest
 
 from sqlverdict.cli.app import main
 from sqlverdict.web.gate import TOKEN_VARIABLE, Access
-from tests.web.project import SUITE, client, client_of, suite  # noqa: F401
+from tests.web.project import SUITE, client_of
 
 TOKEN = "a-token-for-this-test"
 QUESTION = {"name": "n", "question": "Why?"}

@@ -8,7 +8,7 @@ import pytest
 
 from sqlverdict.evals.run import load_run
 from sqlverdict.storage.run_folder import runs_newest_first
-from tests.web.project import SUITE, client_of, eventually, suite  # noqa: F401
+from tests.web.project import SUITE, client_of, eventually
 
 MORE = "".join(f"  - {{id: q{i}, question: Number {i}, reference: SELECT {i}}}\n" for i in range(5))
 
@@ -55,6 +55,8 @@ def test_cancel_asks_no_more_and_resume_asks_nothing_twice(running):
     running.post("/runs", data={"resume": log.stem})
     page_of_the_run(running)
     assert (len(asked()), len(load_run(log).cases), load_run(log).finished) == (6, 6, True)
+    for format in ("html", "md", "csv"):
+        assert "Number 4" in running.get(f"/runs/{log.stem}/report.{format}").text
 
 
 def test_a_second_cancel_ends_a_solver_that_hangs(running):

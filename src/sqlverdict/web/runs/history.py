@@ -44,8 +44,10 @@ class Entry:
 
     @property
     def answers(self) -> str:
-        solver = self.header.get("solver")
-        return str((solver and solver.get("name")) or self.header.get("candidates") or "the suite's own SQL")
+        solver, origin = self.header.get("solver"), self.header.get("candidates")
+        if origin and Path(origin).parent == RUNS_FOLDER:
+            return f"{solver['name'] if solver else 'an earlier run'}, graded again"
+        return str((solver and solver.get("name")) or origin or "the suite's own SQL")
 
     @property
     def tally(self) -> Tally | None:
@@ -54,10 +56,8 @@ class Entry:
 
     @property
     def is_finished(self) -> bool:
-        tally = self.tally
-        return tally is not None and tally.counts.total() >= self.header["cases"] * self.header.get(
-            "repeat", 1
-        )
+        tally, due = self.tally, self.header.get("cases", 0) * self.header.get("repeat", 1)
+        return tally is not None and tally.counts.total() >= due
 
     def load(self) -> Run:
         return _run(self.version)
