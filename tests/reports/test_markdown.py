@@ -2,6 +2,7 @@ from dataclasses import replace
 
 from markdown_it import MarkdownIt
 
+from sqlverdict import Outcome, Verdict
 from sqlverdict.reports.markdown import report_markdown
 from tests.reports import runs
 
@@ -58,3 +59,11 @@ def test_an_empty_run_has_no_rate():
     empty = replace(runs.after(), cases=())
     assert "| Accuracy | not measured |" in report_markdown(empty)
     assert "Nothing to compare" in report_markdown(empty, runs.before())
+
+
+def test_an_outage_in_one_attempt_does_not_hide_a_failure_in_the_next():
+    run = runs.after()
+    failed = run.case("cheap")
+    outage = replace(failed, verdict=Verdict(outcome=Outcome.UNDECIDED, reason="The solver timed out."))
+    repeated = replace(run, header=run.header | {"repeat": 2}, cases=[outage, replace(failed, attempt=2)])
+    assert "### Failed (1)" in report_markdown(repeated)

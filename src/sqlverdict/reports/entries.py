@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlverdict.cases import Case
+from sqlverdict.cases import Case, Outcome
 from sqlverdict.evals.comparison.pairing import Attempts, attempts_by_id
 from sqlverdict.evals.comparison.runs import Comparison, worst_attempt
 from sqlverdict.evals.run import GradedCase, Run
@@ -52,7 +52,10 @@ def reference_of(graded: GradedCase) -> str:
 
 
 def _telling(attempts: Attempts, *, has_passed_more: bool) -> GradedCase:
-    """The attempt that did worst, unless it is a success that needs explaining."""
+    """The attempt that did worst, unless it is a success that needs explaining.
+
+    A failure tells more than an outage.
+    """
     if has_passed_more:
         return max(attempts, key=lambda graded: (graded.verdict.passed, graded.verdict.outcome == "pass"))
-    return worst_attempt(attempts)
+    return worst_attempt(tuple(sorted(attempts, key=lambda each: each.verdict.outcome is Outcome.UNDECIDED)))
