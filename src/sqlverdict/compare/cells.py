@@ -6,6 +6,7 @@ import json
 import math
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
@@ -21,11 +22,13 @@ Cells = list[Any]
 
 NUMBERS = frozenset({int, float, bool, Decimal})
 _PLAIN = frozenset({int, float, bool, str, bytes, type(None), Decimal})
-_TEMPORAL = frozenset({date, datetime, time})
+_TEMPORAL = (date, datetime, time)
+_NESTED = (list, tuple, dict)
 _ISO_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?")
 _WRITTEN_AS_TEXT = (UUID, IPv4Address, IPv6Address, IPv4Network, IPv6Network)
 _FLOAT_BITS = 53
 _SINGLE_PRECISION_NOISE = 2.0**-21  # a few roundings of a 4-byte float
+_TWO_ROUNDINGS = 0.56  # half a step, and half of the next finer one
 # Money and measurements have few decimals. A longer tail is a quotient that the engine cut off.
 _EXACT_STEP = 10**6
 
@@ -47,9 +50,14 @@ class Tolerance:
 
     def between(self, first: Column, second: Column) -> Tolerance:
         """No tighter than the type of either column can hold, unless the user asked for exactness."""
+        widened = self
         if (first.is_single_precision or second.is_single_precision) and self.relative:
-            return replace(self, relative=max(self.relative, _SINGLE_PRECISION_NOISE))
-        return self
+            widened = replace(widened, relative=max(self.relative, _SINGLE_PRECISION_NOISE))
+        if (step := max(first.rounding_step, second.rounding_step)) and self.relative:
+            widened = replace(
+                widened, absolute=max(self.absolute, step * _TWO_ROUNDINGS), covers_decimals=True
+            )
+        return widened
 
     def is_inexact(self, number: Any) -> bool:
         if type(number) is not Decimal:
@@ -98,6 +106,8 @@ class Column:
     cells: Cells
     types: frozenset[type]
     is_single_precision: bool = False
+    rounding_step: float = 0.0
+    """For quotients that the engine rounded: one unit of their last place."""
 
     @classmethod
     def of(cls, cells: Cells) -> Column:
@@ -122,6 +132,9 @@ def result_columns(expected: Result, actual: Result) -> tuple[list[Column], list
     for columns, result in zip(sides, (expected, actual), strict=True):
         for i in result.single_precision.intersection(range(len(columns))):
             columns[i] = replace(columns[i], is_single_precision=True)
+        for i in result.rounded_quotients.intersection(range(len(columns))):
+            if (cell := next((c for c in columns[i].cells if type(c) is Decimal), None)) is not None:
+                columns[i] = replace(columns[i], rounding_step=10.0 ** int(cell.as_tuple().exponent))
     return sides
 
 
@@ -140,16 +153,17 @@ def _columns(rows: Sequence[Row]) -> list[Column]:
 
 
 def _time_profile(columns: list[Column]) -> list[str]:
+    """The kinds of time in each column in turn, at any depth."""
     profile: list[str] = []
     for column in columns:
-        if list in column.types and (
-            items := [i for cell in column.cells if type(cell) is list for i in cell]
-        ):
+        if not column.types.isdisjoint(_NESTED):
+            nested = (cell for cell in column.cells if type(cell) in _NESTED)
+            items = [item for cell in nested for item in (cell.values() if type(cell) is dict else cell)]
             profile += _time_profile([Column.of(items)])
-        for kind in column.types & _TEMPORAL:
+        for kind in filter(column.types.__contains__, _TEMPORAL):
             sample = next(cell for cell in column.cells if type(cell) is kind)
             profile.append("zoned" if getattr(sample, "tzinfo", None) else kind.__name__)
-    return sorted(profile)
+    return profile
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,7 +172,7 @@ class _Form:
     zoned_as_local: bool
 
     def column(self, column: Column) -> Column:
-        unchanged = _PLAIN - {str} if self.times_as_text else _PLAIN | _TEMPORAL
+        unchanged = _PLAIN - {str} if self.times_as_text else _PLAIN.union(_TEMPORAL)
         may_hold_nan = float in column.types or Decimal in column.types
         if column.types <= unchanged and not (may_hold_nan and any(map(ne, column.cells, column.cells))):
             return column
@@ -198,5 +212,6 @@ class _Form:
         if not isinstance(value, datetime):
             return value.isoformat()
         if value.tzinfo and not self.zoned_as_local:
-            value = value.astimezone(UTC)
+            with suppress(OverflowError):  # the end of year 9999, west of Greenwich
+                value = value.astimezone(UTC)
         return value.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")

@@ -34,6 +34,8 @@ class Result:
     """True if some text was not UTF-8. Its stray bytes are kept as by `errors="surrogateescape"`."""
     single_precision: frozenset[int] = frozenset()
     """The positions of the columns that hold 4-byte floats, which keep about seven digits."""
+    rounded_quotients: frozenset[int] = frozenset()
+    """The positions of the columns that may hold quotients cut to a few decimals, as MySQL's 0.3333."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,7 +21,8 @@ from sqlverdict.sql.dialects import quote_name, quote_text
 _HEAD_BYTES = 256 * 1024
 _DAY_AND_MONTH = r"\d\d?([/.-])\d\d?[/.-]\d{4}"
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
-_LOOKS_TYPED = r"[-+(]?[$€£]? ?\d[\d.,' \x{a0}\x{202f}]*\)? ?[%$€£]?|\d+[/.-]\w+[/.-]\d+.*"
+_LOOKS_LIKE_A_NUMBER = r"[-+(\x{2212}\p{Sc} ]*\p{Nd}[\p{Nd}.,'\x{ff0e}\p{Zs}]*[-)%\p{Sc} ]*"
+_LOOKS_LIKE_A_DATE = r"(\d+[/.-]\w+[/.-]\d+|\d\d? \pL+ \d{4}|\pL+ \d\d?, \d{4})([ T]\d.*)?"
 _MISSING = r"(?i:null|n/?a|#n/a|none|\\N|-|)"
 
 
@@ -99,19 +100,24 @@ def _first(connection: Connection, sql: str) -> object:
 
 
 def _convert(connection: Connection, table: str, column: str, type_name: str) -> object:
-    """Give a column of text its type. If it stays text, yet looks like numbers or dates, returns a value."""
+    """Give a column of text its type. If it stays text, though mostly numbers or dates, returns why."""
 
     def value_where(condition: str) -> object:
         return _first(connection, f"SELECT {column} FROM {table} WHERE {condition} LIMIT 1")
 
+    def matches(pattern: str) -> str:
+        return f"regexp_full_match(trim({column}), {quote_text(pattern, 'duckdb')})"
+
     def all_match(pattern: str) -> bool:
-        return not value_where(f"NOT regexp_full_match(trim({column}), {quote_text(pattern, 'duckdb')})")
+        return not value_where(f"NOT {matches(pattern)}")
 
     example = value_where(f"{column} IS NOT NULL")
     if type_name == "DOUBLE" and all_match(r"[-+]?\d+"):
         type_name = "HUGEINT"  # as floats, long identifiers would collide
     if type_name.startswith(("DATE", "TIMESTAMP")) and not all_match(r"\d{4}\D.*"):
         type_name = "VARCHAR"
+    if type_name == "TIMESTAMP" and all_match(r"\d{4}\D\d\d?\D\d\d?"):
+        type_name = "DATE"
     readings = [f"TRY_CAST({column} AS {type_name})"] if type_name != "VARCHAR" else []
     readings = readings or list(_date_readings(column, str(example)))
     fitting = [each for each in readings if not value_where(f"{column} IS NOT NULL AND {each} IS NULL")]
@@ -119,9 +125,13 @@ def _convert(connection: Connection, table: str, column: str, type_name: str) ->
         target = _first(connection, f"SELECT typeof({fitting[0]}) FROM {table} LIMIT 1")
         connection.execute(f"ALTER TABLE {table} ALTER {column} TYPE {target} USING {fitting[0]}")
         return None
-    if all_match(f"{_LOOKS_TYPED}|{_MISSING}") and not all_match(_MISSING):
-        return value_where(f"TRY_CAST({column} AS DOUBLE) IS NULL")
-    return None
+    typed = matches(f"{_LOOKS_LIKE_A_NUMBER}|{_LOOKS_LIKE_A_DATE}")
+    if not _first(connection, f"SELECT avg({typed}::INT) > 0.5 FROM {table} WHERE NOT {matches(_MISSING)}"):
+        return None
+    is_plain = f"(isfinite(TRY_CAST({column} AS DOUBLE)) OR TRY_CAST({column} AS DATE) IS NOT NULL)"
+    return value_where(f"trim({column}) <> '' AND {is_plain} IS NOT TRUE") or value_where(
+        f"trim({column}) = ''"
+    )
 
 
 def _date_readings(column: str, example: str) -> Iterator[str]:

@@ -1,10 +1,12 @@
 """MySQL and MariaDB: each query runs in a read-only transaction of a read-only session."""
 
 import math
+import re
 import warnings
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from time import monotonic
+from typing import Any
 
 import pymysql
 from pymysql.constants import FIELD_TYPE
@@ -32,6 +34,8 @@ from sqlverdict.sql.query import Query
 _ALL_ROWS = 2**64 - 1
 _MAX_LOCK_WAIT_SECONDS = 5
 _GRACE_SECONDS = 0.5
+_PLACES_OF_A_QUOTIENT = 4  # div_precision_increment, by default: 1 / 3 is 0.3333, and 1.0 / 3 is 0.33333
+_DIVIDES = re.compile(r"/|\bavg\s*\(", re.IGNORECASE)
 # The servers' error numbers.
 _OUT_OF_TIME = (1969, 3024)
 _READ_ONLY = (1290, 1792)
@@ -109,9 +113,7 @@ class MySQLEngine(Engine):
                     is_pending = bool(ahead)
                     if not is_pending and cursor.warning_count:
                         _check_is_whole(session.run("SHOW WARNINGS"), seconds)
-                fields = cursor.description or ()
-                single = frozenset(i for i, field in enumerate(fields) if field[1] == FIELD_TYPE.FLOAT)
-                yield Result(tuple(field[0] for field in fields), rows, single_precision=single)
+                yield _result(cursor.description or (), rows, sql)
         finally:
             if is_pending:
                 session.abort()
@@ -187,6 +189,18 @@ class MySQLEngine(Engine):
         if is_down:
             raise DatabaseUnavailableError(f"cannot connect to {self.label}: {reason}")
         raise InputError(f"cannot use the options of {self.label}: {reason}")
+
+
+def _result(fields: Sequence[tuple[Any, ...]], rows: list[Row], sql: str) -> Result:
+    single = frozenset(i for i, field in enumerate(fields) if field[1] == FIELD_TYPE.FLOAT)
+    quotients = frozenset(
+        i
+        for i, (_, type_code, _, _, _, places, _) in enumerate(fields)
+        if type_code == FIELD_TYPE.NEWDECIMAL and places >= _PLACES_OF_A_QUOTIENT and _DIVIDES.search(sql)
+    )
+    return Result(
+        tuple(field[0] for field in fields), rows, single_precision=single, rounded_quotients=quotients
+    )
 
 
 def _is_lost(error: pymysql.Error) -> bool:

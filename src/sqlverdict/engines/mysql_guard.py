@@ -44,6 +44,8 @@ class TextGuard:
                 raise refuse(found.start(), f"{opener[0]} hides text that the server runs")
             if hint := _SETS.match(found[0]):
                 raise refuse(found.start(), f"the hint {hint[1].upper()} changes the server's settings")
+            if found[0][0] in '`"[' and _EFFECTS.fullmatch(f"{found[0][1:-1]}("):
+                return f" {found[0][1:-1]} "  # a quoted name calls the same function
             return " " * len(found[0])
 
         if effect := _EFFECTS.search(self._not_code.sub(blank, query.sql)):

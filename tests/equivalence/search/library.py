@@ -22,11 +22,11 @@ CREATE VIEW long_loan AS SELECT id, member_id, days FROM loan WHERE days > 28;
 """
 
 
-def replay(dialect, script, queries, postgres=None):
+def replay(dialect, script, queries, server=None):
     """Run a witness's script in an empty database of its own engine, keys enforced, then the queries."""
-    if dialect == "postgres":
-        url = postgres.create_database(script)
-        return [postgres.run(url, sql) for sql in queries]
+    if dialect in ("postgres", "mysql"):
+        url = server.create_database(script)
+        return [server.run(url, sql) for sql in queries]
     if dialect == "duckdb":
         import duckdb
 

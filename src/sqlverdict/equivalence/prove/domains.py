@@ -21,6 +21,8 @@ from sqlverdict.schema import Column, Kind
 
 BINARY = "BINARY"
 NUMERIC_AFFINITIES = ("NUMERIC", "REAL")
+ZERO_IS_NULL = "NOT NULL"
+"""Ends the type of such a date column in MySQL, where IS NULL in a WHERE finds the date of all zeros."""
 _NO_AFFINITY = "NONE"
 _CASE_SENSITIVE = frozenset({"sqlite", "duckdb", "postgres", "snowflake", "bigquery", "trino"})
 _UNPADDED_TEXT = ("VARCHAR", "TEXT", "STRING", "CHARACTER VARYING")
@@ -60,6 +62,8 @@ def declared_domain(column: Column, dialect: str) -> Domain:
         is_exact = "(" in name  # PostgreSQL's plain NUMERIC keeps each value's own scale
     else:
         is_exact = column.kind in _EXACT_KINDS or name == "TIMESTAMP"
+    if dialect == "mysql" and name.startswith("DATE") and not column.nullable:
+        name = f"{name} {ZERO_IS_NULL}"
     is_number = column.kind.is_number
     return Domain(name, None, is_exact, is_exact or is_number, is_number=is_number)
 

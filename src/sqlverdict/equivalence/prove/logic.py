@@ -104,6 +104,8 @@ def compares_one_by_one(subject: Term, others: list[Term], dialect: str) -> bool
     if dialect == "sqlite":
         return True
     own = domain_of(subject, dialect)
+    if dialect == "mysql" and own.type.startswith("YEAR"):  # = reads 20 as 2020, and IN does not
+        return False
     types = {domain_of(other, dialect).type for other in others}
     if types <= {"integer", "decimal"} and own.is_exact and own.is_number:
         return True

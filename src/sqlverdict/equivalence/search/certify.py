@@ -10,6 +10,7 @@ from sqlverdict.equivalence.search.arena import CANDIDATE, REFERENCE, Arena, Can
 from sqlverdict.equivalence.search.complete import completions, engine_accepts, replayed
 from sqlverdict.equivalence.search.judge import Judge
 from sqlverdict.equivalence.search.layout import Database, Layout
+from sqlverdict.equivalence.search.mysql_order import reads_rows_as_listed
 from sqlverdict.equivalence.search.script import script_statements
 from sqlverdict.equivalence.search.shrink import size_of
 from sqlverdict.equivalence.search.venue import Venue
@@ -33,6 +34,8 @@ class Certifier:
                 continue
             views = dict.fromkeys(view for reading in self._arena.readings for view in reading.resolved.views)
             queries = [party.query for party in self._arena.parties]
+            if judge.trusts_row_order and not reads_rows_as_listed(queries, self._whole, whole):
+                continue
             statements = script_statements(self._whole, whole, list(views), queries)
             results = self._checked_results(whole, statements, judge)
             if results is None:

@@ -13,6 +13,7 @@ from sqlverdict.equivalence.search.certify import Certifier
 from sqlverdict.equivalence.search.generate import Generator
 from sqlverdict.equivalence.search.judge import NEEDS_OF_RESULTS, NO_TIE_AT_A_LIMIT, Finding, Judge
 from sqlverdict.equivalence.search.layout import Database
+from sqlverdict.equivalence.search.mysql_order import reads_rows_as_listed
 from sqlverdict.equivalence.search.observed_schema import with_observed_keys
 from sqlverdict.equivalence.search.shrink import plainer, shrink, size_of
 from sqlverdict.equivalence.witness import Witness
@@ -83,6 +84,7 @@ class Hunt:
         self._is_proved_on = is_proved_on
         self._layout, self._seed, self._must_be_plausible = arena.layout, seed, must_be_plausible
         self._certifier = Certifier(arena)
+        self._queries = [party.query for party in arena.parties]
         self._judge = arena.judge(rule)
         self._order_judge = (
             arena.judge(rule, trusts_row_order=True) if _leaves_order_to_chance(arena, rule) else None
@@ -193,6 +195,8 @@ class Hunt:
     def _try_row_order(self, database: Database) -> None:
         judge = self._order_judge
         if judge is not None and self._found.by_row_order is None:
+            if not reads_rows_as_listed(self._queries, self._layout, database):
+                return
             finding = judge.examine(database)
             if finding and finding.separates and not finding.needs:
                 self._found.by_row_order = self._witness(database, finding, judge)

@@ -73,10 +73,8 @@ def _character_set(collation: str) -> str:
 
 def _declared_type(column: Column) -> str:
     name = column.type.lower()
-    if column.enum:  # MariaDB allows none here. `obstacles` keeps out the queries that could tell.
+    if column.enum:  # MariaDB allows none here. `mysql_types` keeps out the queries that could tell.
         name = f"varchar({max(1, *map(len, column.enum))})"
-    elif name.startswith("set"):
-        name = "varchar(1000)"
     elif re.fullmatch(r"bit(\(\d+\))?", name):
         name = "bigint unsigned"
     elif column.kind in (Kind.UUID, Kind.OTHER):

@@ -9,7 +9,7 @@ from sqlglot.tokens import TokenType
 
 from sqlverdict.equivalence.search.compound import has_values
 from sqlverdict.equivalence.search.layout import Layout
-from sqlverdict.equivalence.search.mysql_enums import enum_read_as_a_number
+from sqlverdict.equivalence.search.mysql_types import use_that_generated_rows_lack
 from sqlverdict.facts.catalog import words_in
 from sqlverdict.names.scopes import Resolved, SourceColumn
 from sqlverdict.sql.query import Query
@@ -37,8 +37,8 @@ def obstacle_to(query: Query, resolved: Resolved, layout: Layout) -> str | None:
         for domain in layout[table].domains.values():
             if not domain.allows_null and not has_values(domain.column, schema.dialect):
                 return f"{table.name}.{domain.column.name} needs a value of type {domain.column.type}"
-    if query.dialect == "mysql" and (name := enum_read_as_a_number(resolved)):
-        return f"it sorts or computes by the positions of the labels of {name}"
+    if query.dialect == "mysql" and (reason := use_that_generated_rows_lack(resolved)):
+        return reason
     if profile is None:
         return None
     catalog, names = profile.catalog, {table.name.lower() for table in schema.tables}

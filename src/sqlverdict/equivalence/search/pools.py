@@ -90,12 +90,14 @@ def offer_epochs(layout: Layout, queries: list[Query]) -> None:
 
 def offer_other_spellings(layout: Layout, *, everywhere: bool) -> None:
     """Letter case matters where a column has a collation, or where two engines disagree on it."""
+    # Under most of MySQL's collations, padding counts only in LIKE. A stand-in would not know.
+    pads = layout.domains.schema.dialect == "mysql" and layout.domains.profile is not None
     for table in layout.tables:
         for domain in table.domains.values():
             if everywhere or domain.column.collation:
                 for text in [value for value in domain.usual if isinstance(value, str)][-8:]:
                     domain.offer(text.swapcase())
-                    if domain.dialect == "mysql":  # under most collations there, padding counts only in LIKE
+                    if pads:
                         domain.offer(f"{text} ")
 
 

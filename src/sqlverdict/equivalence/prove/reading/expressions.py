@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from sqlverdict.equivalence.prove import logic
 from sqlverdict.equivalence.prove.context import Context, NoProofError, require
-from sqlverdict.equivalence.prove.domains import column_domains, comparison_collation, domain_of
+from sqlverdict.equivalence.prove.domains import ZERO_IS_NULL, column_domains, comparison_collation, domain_of
 from sqlverdict.equivalence.prove.functions import (
     AGGREGATES,
     COLLATING,
@@ -124,6 +124,8 @@ class ExpressionReader(ABC):
         elif kind is exp.Is and isinstance(node.expression, exp.Null | exp.Boolean):
             subject, value = self._sides(node, "negate")
             test = Call("IS NULL", (subject,)) if value == NULL else Call("IS", (subject, value))
+            if value == NULL and dialect == "mysql" and not _is_negated(node):
+                self.is_rigid |= domain_of(subject, dialect).type.endswith(ZERO_IS_NULL)
         else:
             require(not escape, "ESCAPE after an unknown operator")
             return None
@@ -255,3 +257,9 @@ class ExpressionReader(ABC):
 def _is_date_part(name: str) -> bool:
     stems = ("YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "HOUR", "MIN", "SEC", "MILLI", "MICRO", "NANO", "ISO")
     return len(name) <= 2 or name.startswith(stems) or name in ("YYYY", "MON", "DOW", "DOY", "QTR", "MCS")
+
+
+def _is_negated(test: exp.Expr) -> bool:
+    """Written as IS NOT NULL, which sqlglot reads as a NOT around the test."""
+    is_under_one_not = isinstance(test.parent, exp.Not) and not test.parent.find_ancestor(exp.Not)
+    return bool(test.args.get("negate")) != is_under_one_not

@@ -1,0 +1,138 @@
+"""MySQL types that are a number in some places and text in others. Generated rows hold only one of the two.
+
+An ENUM is its label's position in sorting and arithmetic, and a BIT or ZEROFILL has a text of its own.
+Only the uses that are known to mean the same on generated rows are let through.
+"""
+
+from __future__ import annotations
+
+from sqlglot import exp
+
+from sqlverdict.names.scopes import Output, Resolved, SourceColumn
+from sqlverdict.schema import Column, Kind
+
+_COMPARISONS = (exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.In, exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between)
+_PASS_IT_ON = (exp.Paren, exp.Alias, exp.Distinct, exp.Subquery, exp.Coalesce, exp.Min, exp.Max, exp.Window)
+_TAKE_ANYTHING = (exp.Is, exp.Count, exp.Group, exp.Rollup, exp.Exists)
+_HOLD_ROWS = (exp.From, exp.Join, exp.CTE, exp.SetOperation)
+_TAKE_TEXT = (
+    *(exp.Like, exp.RegexpLike, exp.Concat, exp.ConcatWs, exp.GroupConcat, exp.Order),
+    *(exp.Lower, exp.Upper, exp.Trim, exp.Length, exp.Replace),
+)
+_TAKE_NUMBERS = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Sum, exp.Avg, exp.Where, exp.Connector, exp.Not)
+
+
+def use_that_generated_rows_lack(resolved: Resolved) -> str | None:
+    """Why the query's answer on generated rows could differ from its answer on a table of them."""
+    for each in (resolved, *resolved.views.values()):
+        tree = each.query.tree
+        if tree is None or each.unresolved:
+            named = {token.text.lower() for token in each.query.tokens}
+            columns = (column for table in resolved.tables for column in table.columns)
+            if column := next((c for c in columns if is_approximated(c) and c.name.lower() in named), None):
+                return _reason(column)
+        for node in tree.find_all(exp.Column, exp.Ordered) if tree else ():
+            if isinstance(node, exp.Ordered):
+                owner = node.find_ancestor(exp.Query)
+                scope, key = owner and each.scope(owner), node.this.unnest()
+                column = _approximated_behind(each.key(scope, key) if scope else key, each)
+                if column and not _sorts_alike(column):
+                    return _reason(column)
+            elif (column := _approximated_behind(node, each)) and not _is_used_alike(node, column, each):
+                return _reason(column)
+    return None
+
+
+def is_approximated(column: Column) -> bool:
+    return bool(column.enum) or column.kind is Kind.UUID or _is_number_with_a_text(column)
+
+
+def _is_number_with_a_text(column: Column) -> bool:
+    name = column.type.lower()
+    return column.kind.is_number and (name.startswith("bit") or "zerofill" in name)
+
+
+def _reason(column: Column) -> str:
+    if column.enum:
+        return f"it may sort or compute by the positions of the labels of {column.name}"
+    return f"it relies on how a {column.type} is stored, in {column.name}"
+
+
+def _sorts_alike(column: Column) -> bool:
+    """Labels must stand as every collation would sort them."""
+    if not column.enum:
+        return column.kind.is_number
+    labels = list(column.enum)
+    is_plain = all(label.isascii() and label.isalnum() for label in labels)
+    return is_plain and labels == sorted(labels) == sorted(labels, key=str.lower)
+
+
+def _is_used_alike(node: exp.Expr, column: Column, resolved: Resolved) -> bool:
+    while (parent := node.parent) and _passes_on(parent, node):
+        node = parent
+    if parent is None or isinstance(parent, (exp.Ordered, *_TAKE_ANYTHING)):
+        return True  # sort keys are judged apart
+    if isinstance(parent, _HOLD_ROWS) and node.arg_key != "on":
+        return True  # and so are the columns of a derived table, where they are used
+    if isinstance(parent, _COMPARISONS):
+        others = [other for other in parent.iter_expressions() if other is not node]
+        is_ordering = not isinstance(parent, exp.EQ | exp.NEQ | exp.NullSafeEQ | exp.In)
+        return not (is_ordering and column.kind is Kind.UUID) and _are_like(column, others, resolved)
+    if isinstance(parent, exp.Case):
+        return _are_like(column, [branch.this for branch in parent.args["ifs"]], resolved)
+    if isinstance(parent, exp.Anonymous) and parent.name.upper() == "FIELD":
+        return _are_like(column, parent.expressions, resolved)
+    if column.kind.is_number:
+        return isinstance(parent, _TAKE_NUMBERS)
+    if isinstance(parent, exp.Cast):
+        return parent.to.is_type(*exp.DataType.TEXT_TYPES)
+    return isinstance(parent, _TAKE_TEXT)
+
+
+def _passes_on(parent: exp.Expr, node: exp.Expr) -> bool:
+    if isinstance(parent, exp.If | exp.Case):
+        return node.arg_key != "this"
+    return isinstance(parent, _PASS_IT_ON) or (
+        isinstance(parent, exp.Select) and node.arg_key == "expressions"
+    )
+
+
+def _are_like(column: Column, others: list[exp.Expr], resolved: Resolved) -> bool:
+    """Numbers beside a number, and text beside text."""
+
+    def is_like(other: exp.Expr) -> bool:
+        if isinstance(other, exp.Select) and len(other.expressions) == 1:
+            return is_like(other.expressions[0].unalias().unnest())
+        if declared := _declared_behind(other, resolved):
+            return declared.kind.is_number if column.kind.is_number else declared.kind is column.kind
+        if column.kind.is_number:
+            return other.is_number or isinstance(other, exp.Boolean | exp.BitString)
+        # An index on an ENUM reads '2' as its second label.
+        return other.is_string and (other.name in column.enum or not other.name.strip().isdigit())
+
+    return all(is_like(other.unnest()) for other in others)
+
+
+def _approximated_behind(value: object, resolved: Resolved) -> Column | None:
+    column = _declared_behind(value, resolved)
+    return column if column and is_approximated(column) else None
+
+
+def _declared_behind(value: object, resolved: Resolved) -> Column | None:
+    """Through aliases, scalar subqueries, derived tables and views."""
+    seen = set()
+    while id(value) not in seen:  # a recursive query leads back to itself
+        seen.add(id(value))
+        if isinstance(value, exp.Paren | exp.Subquery | exp.Alias):
+            value = value.this
+        elif isinstance(value, exp.Select):
+            value = value.expressions[0]
+        elif isinstance(value, exp.Expr):
+            value = resolved.binding(value)
+        elif isinstance(value, Output):
+            value = value.value
+        elif isinstance(value, SourceColumn):
+            if value.output is None:
+                return value.declared
+            value = value.output
+    return None
