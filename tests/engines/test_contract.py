@@ -151,7 +151,7 @@ def test_a_later_call_ends_an_open_stream_loudly(engine):
 
 
 def test_an_error_has_the_engines_message_and_does_no_harm(engine):
-    with pytest.raises(QueryError, match="(?i)shelf") as caught:
+    with pytest.raises(QueryError, match=r"(?i)shelf") as caught:
         engine.execute("SELECT shelf FROM book")
     assert type(caught.value) is QueryError
     assert engine.execute("SELECT count(*) FROM book").rows == [(3,)]
@@ -195,9 +195,8 @@ def test_the_schema_has_types_keys_and_views(engine):
     author, book, dear = map(schema.table, ["author", "book", "dear"])
     assert (schema.dialect, len(schema.tables)) == (engine.dialect, 3)
     id_, name, born, author_id, number = named(engine, "id", "name", "born", "author_id", "number")
-    is_warehouse = engine.dialect in WAREHOUSES  # which enforce no key, and so let one be NULL
     assert [(column.name, column.kind, column.nullable) for column in author.columns] == [
-        (id_, Kind.INTEGER, is_warehouse),
+        (id_, Kind.INTEGER, False),
         (name, Kind.TEXT, False),
         (born, Kind.DATE, True),
     ]
@@ -206,7 +205,7 @@ def test_the_schema_has_types_keys_and_views(engine):
     (key,) = book.foreign_keys
     assert (key.columns, schema.parent(key), key.parent_columns) == ((author_id,), author, (id_,))
     counts = [engine.execute(f"SELECT count(*) FROM book WHERE {check}").rows for check in book.checks]
-    assert counts == ([] if is_warehouse else [[(3,)]])
+    assert counts == ([] if engine.dialect in WAREHOUSES else [[(3,)]])
     assert [column.kind for column in dear.columns] == [Kind.INTEGER, Kind.DECIMAL]
     assert sorted(engine.execute(dear.view).rows) == [(1, 30), (2, 12)]
 

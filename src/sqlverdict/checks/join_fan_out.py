@@ -31,6 +31,7 @@ from sqlverdict.checks.support.repeats import (
     tally,
 )
 from sqlverdict.compare.display import show_cell
+from sqlverdict.facts.unenforced import WarehouseProfile
 from sqlverdict.names.scopes import Scope, Source
 
 NAME = "join_fan_out"
@@ -136,6 +137,9 @@ def _check(
         message = (
             f"{context.text(aggregate)} takes a row of {repeated} once for each matching row of {cause}."
         )
+    profile, table = context.profile, repetition.cause.table
+    if isinstance(profile, WarehouseProfile) and table and (key := profile.repeated_key(table)):
+        message += f" A declared key that this data breaks: {key}."
     cure = (
         "Count its distinct keys." if is_count else f"Aggregate before the join, or test {cause} with EXISTS."
     )

@@ -43,6 +43,12 @@ class WarehouseProfile(Profile):
             return _without(self._schema, self._broken_keys(self._tables_of(query)))
         return self._schema
 
+    def repeated_key(self, table: Table) -> Unique | None:
+        """A key that `without_broken_keys` took from this table, since its rows repeat it."""
+        declared = self._schema.table(table.name, table.namespace)
+        keys = (Unique(table, key) for key in (declared.keys if declared else ()) if key not in table.keys)
+        return next(keys, None)
+
     def as_obeyed(self, *queries: Query) -> tuple[Schema, list[Constraint]]:
         """For the search: the schema less what the queries' tables break, and what that is."""
         broken = self.broken_constraints(self._tables_of(*queries))
@@ -97,8 +103,7 @@ def _table_without(table: Table, broken: frozenset[Constraint]) -> Table:
     return replace(
         table,
         columns=tuple(
-            replace(each, nullable=each.name in with_nulls) if each.name in table.primary_key else each
-            for each in table.columns
+            replace(each, nullable=True) if each.name in with_nulls else each for each in table.columns
         ),
         primary_key=primary,
         unique=tuple(key for key in keys if key != primary),
@@ -107,13 +112,17 @@ def _table_without(table: Table, broken: frozenset[Constraint]) -> Table:
 
 
 def _is_enforced(engine: Warehouse, constraint: NotNull) -> bool:
-    """By the warehouse's own catalog: a schema that the user gave may claim more."""
+    """By the warehouse's own catalog: a schema that the user gave may claim more.
+
+    A column of a primary key is listed as never NULL even if only that key says so.
+    """
     try:
         table = engine.schema().table(constraint.table.name, constraint.table.namespace)
     except QueryError:
         return False
-    column = table.column(constraint.column) if table else None
-    return column is not None and not column.nullable
+    if table is None or (column := table.column(constraint.column)) is None:
+        return False
+    return not column.nullable and column.name not in table.primary_key and table.view is None
 
 
 def _offending_row(constraint: Constraint, schema: Schema, dialect: str) -> str | None:

@@ -208,7 +208,7 @@ class _Resolver:
         table = (
             self._schema.table(spelling(node.this, self._dialect), node.db or None) if self._schema else None
         )
-        if table is None:
+        if table is None or self._is_elsewhere(node):
             self._result.unknown_tables.append(node)
             return
         source.table, source.names = table, [column.name.lower() for column in table.columns] or None
@@ -216,6 +216,11 @@ class _Resolver:
             source.scope = self._view(table, node)
         elif table not in self._result.tables:
             self._result.tables.append(table)
+
+    def _is_elsewhere(self, node: exp.Table) -> bool:
+        """A namesake in another database is another table."""
+        own = self._schema.catalog if self._schema else None
+        return own is not None and node.catalog.lower() not in ("", own.lower())
 
     def _view(self, table: Table, node: exp.Table) -> Scope | None:
         result = self._result

@@ -109,6 +109,8 @@ class Schema:
     dialect: str
     search_path: tuple[str, ...] = ()
     """The namespaces in which a bare table name is looked up, in order."""
+    catalog: str | None = None
+    """The database or project that holds these tables, where a query can name another."""
 
     def table(self, name: str, namespace: str | None = None) -> Table | None:
         """Find a table as a query would name it. An exact spelling wins over one that differs in case."""

@@ -175,7 +175,8 @@ class BigQueryEngine(Warehouse):
         with self._translating(), ThreadPoolExecutor(_CATALOG_THREADS) as pool:
             names = [name for found in pool.map(self._table_names, self._datasets()) for name in found]
             tables = pool.map(lambda name: self._table(*name), names)
-            return read_bigquery([table.to_api_repr() for table in tables if table], self._place.datasets[:1])
+            resources = [table.to_api_repr() for table in tables if table]
+        return read_bigquery(resources, self._place.project, self._place.datasets[:1])
 
     def _datasets(self) -> list[str]:
         return list(self._place.datasets) or [

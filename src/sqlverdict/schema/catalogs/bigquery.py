@@ -1,11 +1,11 @@
 """BigQuery's catalog, from the Table resources of its REST interface."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from sqlverdict.schema.catalogs.stored import query_of_view
-from sqlverdict.schema.catalogs.unenforced import assemble_unenforced
-from sqlverdict.schema.draft import Draft, Key
+from sqlverdict.schema.draft import Draft, Key, assemble
 from sqlverdict.schema.kinds import kind_of
 from sqlverdict.schema.model import Column, ForeignKey, Schema
 from sqlverdict.sql.dialects import quote_name
@@ -15,8 +15,8 @@ Resource = Mapping[str, Any]
 _SQL_NAMES = {"INTEGER": "INT64", "FLOAT": "FLOAT64", "BOOLEAN": "BOOL", "RECORD": "STRUCT"}
 
 
-def read_bigquery(tables: Iterable[Resource], search_path: Iterable[str]) -> Schema:
-    return assemble_unenforced([_draft(table) for table in tables], "bigquery", search_path)
+def read_bigquery(tables: Iterable[Resource], project: str, search_path: Iterable[str]) -> Schema:
+    return replace(assemble([_draft(table) for table in tables], "bigquery", search_path), catalog=project)
 
 
 def _draft(table: Resource) -> Draft:

@@ -8,8 +8,7 @@ from typing import Any
 from sqlverdict.errors import QueryError, QueryLimitError
 from sqlverdict.schema.catalogs.information_schema import read_columns_and_views
 from sqlverdict.schema.catalogs.stored import Run
-from sqlverdict.schema.catalogs.unenforced import assemble_unenforced
-from sqlverdict.schema.draft import Key
+from sqlverdict.schema.draft import Key, assemble
 from sqlverdict.schema.model import Column, ForeignKey, Kind, Schema
 from sqlverdict.sql.dialects import quote_name
 
@@ -45,7 +44,7 @@ def read_snowflake(run: Run, show: Show) -> Schema:
             )
     # Snowflake's default SEARCH_PATH.
     search_path = dict.fromkeys(filter(None, (current, "PUBLIC")))
-    return assemble_unenforced(list(tables.values()), "snowflake", search_path)
+    return replace(assemble(list(tables.values()), "snowflake", search_path), catalog=database)
 
 
 def _with_whole_numbers(column: Column) -> Column:

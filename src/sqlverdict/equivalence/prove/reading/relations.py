@@ -287,7 +287,7 @@ class _Reader(ExpressionReader):
         assert self.context.schema is not None
         only(node.this, "this", "quoted")
         namespace = node.text("db").lower()
-        require(not node.text("catalog"), "another catalog")
+        require(self.context.schema.catalog or not node.text("catalog"), "another catalog")
         require(table.namespace or namespace in ("", *_DEFAULT_NAMESPACES), "another namespace")
         name = table.qualified_name.lower()
         require(sum(each.qualified_name.lower() == name for each in self.context.schema.tables) == 1, "case")
