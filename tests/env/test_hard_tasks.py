@@ -2,12 +2,13 @@
 
 import sqlite3
 from contextlib import closing
+from itertools import product
 
 import pytest
 
 from sqlverdict.env import SQLQueryEnv, load_tasks
-from sqlverdict.env.databases import open_stress_databases
-from sqlverdict.env.stress import STYLES
+from sqlverdict.env.databases import open_stress_database
+from sqlverdict.env.stress import DIVISORS, STYLES
 from sqlverdict.sql.query import Query
 
 AWKWARD = """
@@ -45,9 +46,8 @@ def awkward(tmp_path):
 
 def test_stress_rows_keep_to_the_schema_and_its_types(awkward):
     task = awkward["totals"]
-    engines = open_stress_databases(task.database, Query(task.references[0], "sqlite"))
-    assert len(engines) == len(STYLES)
-    for engine in engines:
+    for style, divisor in product(range(len(STYLES)), DIVISORS):
+        engine = open_stress_database(task.database, Query(task.references[0], "sqlite"), style, divisor)
         assert engine.execute("SELECT DISTINCT typeof(dbstatus) FROM teams").rows == [("integer",)]
         linked = "SELECT DISTINCT team IN (SELECT id FROM teams), typeof(round) FROM scores"
         assert engine.execute(linked).rows == [(1, "integer")]

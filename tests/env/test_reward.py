@@ -62,6 +62,28 @@ def test_a_planted_fault_runs_and_earns_half_at_most(play, task, name):
     assert not done
 
 
+@pytest.mark.parametrize(
+    ("task", "slow", "exact"),
+    [
+        ("task_user_retention", QUERIES["task_user_retention"]["correct"][2], "AVG(duration_s) > 300"),
+        ("task_optimize_above_average", TASKS["task_optimize_above_average"].slow_sql, "AVG(p.salary)"),
+    ],
+    ids=["fan-out", "correlated"],
+)
+def test_slowness_on_stress_rows_neither_fails_a_query_nor_excuses_it(play, task, slow, exact):
+    rounded = exact.replace(")", "), 2)").replace("AVG", "ROUND(AVG")
+    assert play(task, slow).observation.reward_breakdown.correctness == 1
+    assert play(task, slow.replace(exact, rounded)).reward <= 0.5
+
+
+def test_a_query_that_runs_away_only_on_stress_rows_is_not_correct(play):
+    endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT COUNT(*) FROM n"
+    escape = f"CASE WHEN (SELECT MAX(id) FROM employees) > 5000 THEN ({endless}) ELSE 1 END"
+    observation, reward, _ = play(SALARY, reference(SALARY).replace("= 1", f"= {escape}"))
+    assert reward <= 0.5
+    assert "right on the visible data" in observation.feedback
+
+
 @pytest.mark.parametrize("task", TASKS)
 def test_pasted_answers_and_empty_shapes_earn_less_than_a_near_miss(play, task):
     constants = play(task, pasted(task))

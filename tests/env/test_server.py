@@ -93,6 +93,8 @@ def test_openenv_routes(client):
         ("/reset", "[" * 100_000, 400, "parsing the body"),
         ("/reset", '{"task_id": "nope"}', 404, "unknown task 'nope'"),
         ("/reset", '{"seed": "x"}', 422, "seed"),
+        ("/reset", '{"task": "task_top_customers"}', 422, "task_id, not task"),
+        ("/step", '{"taskId": "task_top_customers", "action": {"sql": "SELECT 1"}}', 422, "not taskId"),
         ("/step", '{"session_id": "nope", "sql": "SELECT 1"}', 404, "unknown session"),
         ("/step", '{"sql": "SELECT 1"}', 422, "session_id"),
         ("/step", '{"session_id": "nope"}', 422, "either sql or action"),

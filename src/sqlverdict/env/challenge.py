@@ -1,20 +1,19 @@
 """The last test of a query that is right on all of a task's data: a proof, or else harder data."""
 
 import re
-from contextlib import closing, suppress
+from contextlib import closing
 from enum import StrEnum
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from threading import get_ident
 
 from sqlverdict.compare.rules import rule_for
-from sqlverdict.env.databases import open_stress_databases
 from sqlverdict.env.search import Probe, Search
-from sqlverdict.env.task import Task
-from sqlverdict.env.trial import StressTrial
+from sqlverdict.env.stress_trials import StressTrials
+from sqlverdict.env.task import Recipe, Task
 from sqlverdict.equivalence.prove import prove
 from sqlverdict.equivalence.search.arena import CANDIDATE, REFERENCE, Arena, CannotSearchError, Party
-from sqlverdict.errors import QueryError
+from sqlverdict.errors import QueryLimitError
 from sqlverdict.facts.profile import Profile
 from sqlverdict.names.resolve import resolve
 from sqlverdict.names.scopes import Resolved
@@ -43,6 +42,12 @@ class Challenger:
     def __init__(self, task: Task, reference: Query, schema: Schema, profile: Profile | None) -> None:
         """With a `profile`, only plausible rows count; without one, all that the schema allows."""
         self.reference, self._schema, self._observed, self._task = reference, schema, profile, task
+        # Files get no stress databases, since their schemas do not declare all that holds.
+        self._stress = (
+            StressTrials(task.database, reference, task.required_columns)
+            if isinstance(task.database, Recipe)
+            else None
+        )
         # A sandbox can be used only by the thread that made it.
         self._kept_for = lru_cache(maxsize=4)(lambda thread: self._databases_to_keep())
 
@@ -57,8 +62,11 @@ class Challenger:
         # Generated tables are too small to show what a generous LIMIT drops.
         if not _limits_of(candidate) <= _limits_of(reference) | {1}:
             return Objection.OWN_LIMIT
-        if any(trial.refutes(candidate) for trial in self._stress_trials):
-            return Objection.DIFFERS
+        try:
+            if self._stress and self._stress.refute(candidate):
+                return Objection.DIFFERS
+        except QueryLimitError:
+            return Objection.UNTESTABLE
         if (resolved := resolve(candidate, self._schema)) is None:
             return Objection.UNTESTABLE
         kept = self._kept_for(get_ident()) if self._reads_no_more_tables(resolved) else None
@@ -89,14 +97,6 @@ class Challenger:
             return self._observed
         with closing(arena):
             return self._observed if self._search(arena).answer_varies(_KEPT_DATABASES) else None
-
-    @cached_property
-    def _stress_trials(self) -> list[StressTrial]:
-        trials = []
-        for engine in open_stress_databases(self._task.database, self.reference):
-            with suppress(QueryError):
-                trials.append(StressTrial(engine, self.reference, self._task.required_columns))
-        return trials
 
     def _reads_no_more_tables(self, candidate: Resolved) -> bool:
         reference = resolve(self.reference, self._schema)

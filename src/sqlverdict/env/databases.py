@@ -2,14 +2,13 @@
 
 import sqlite3
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from sqlverdict.engines.sqlite import MeteredSQLiteEngine
 from sqlverdict.env.fair_play import hide_the_clock
 from sqlverdict.env.generate import fill
-from sqlverdict.env.stress import STYLES, fill_for_stress
+from sqlverdict.env.stress import fill_for_stress
 from sqlverdict.env.task import BrokenTaskError, Recipe
 from sqlverdict.limits import Limits
 from sqlverdict.sql.query import Query
@@ -35,16 +34,9 @@ def open_database(source: Recipe | tuple[Path, ...], seed: int, index: int) -> M
     return _open(f"{source[index].as_uri()}?mode=ro", lambda _: None)
 
 
-def open_stress_databases(source: Recipe | tuple[Path, ...], reference: Query) -> list[MeteredSQLiteEngine]:
-    """The same for every seed. Files have none, since their schemas do not declare all that holds."""
-    if not isinstance(source, Recipe):
-        return []
-    engines = []
-    for index in range(len(STYLES)):
-        with suppress(BrokenTaskError):  # a deferred constraint refuses all of its rows at once
-            fill_it = partial(fill_for_stress, recipe=source, reference=reference, index=index)
-            engines.append(_open(_IN_MEMORY, fill_it))
-    return engines
+def open_stress_database(recipe: Recipe, reference: Query, style: int, divisor: int) -> MeteredSQLiteEngine:
+    """The same for every seed. Raises BrokenTaskError if a deferred constraint refuses all rows at once."""
+    return _open(_IN_MEMORY, lambda db: fill_for_stress(db, recipe, reference, style, divisor))
 
 
 def _open(address: str, prepare: Callable[[sqlite3.Connection], None]) -> MeteredSQLiteEngine:

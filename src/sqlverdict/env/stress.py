@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
+from math import ceil
 from random import Random
 from typing import Any, NamedTuple, TypeVar
 
@@ -96,9 +97,13 @@ STYLES = (
     _Style(_crowd(-1), None),
     _Style(_wild, 1.0),
 )
+# Each style's sizes. A fifth of a crowd still moves an average by less than 0.005.
+DIVISORS = (1, 5, 25, 125)
 
 
-def fill_for_stress(connection: sqlite3.Connection, recipe: Recipe, reference: Query, index: int) -> None:
+def fill_for_stress(
+    connection: sqlite3.Connection, recipe: Recipe, reference: Query, index: int, divisor: int
+) -> None:
     """The engine enforces the schema: a row that breaks it gives way to an ordinary one."""
     style, seed = STYLES[index], f"stress/{index}"
     literals = [t.text for t in reference.tokens if t.token_type in (TokenType.STRING, TokenType.NUMBER)]
@@ -111,7 +116,7 @@ def fill_for_stress(connection: sqlite3.Connection, recipe: Recipe, reference: Q
                 rows = 1 if table.name.lower() in parents else _CROWD_ROWS
             else:
                 rows = min(round(table.rows * style.scale) or table.rows, _MOST_ROWS)
-            _fill_table(connection, table, rows, style, seed, literals)
+            _fill_table(connection, table, ceil(rows / divisor), style, seed, literals)
 
 
 def _fill_table(

@@ -1,5 +1,6 @@
 """What requests hold, and a plain reason for one that does not."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
@@ -12,6 +13,16 @@ class ResetBody(BaseModel):
     task_id: str | None = None
     seed: StrictInt | None = Field(default=None, ge=-(2**63), le=2**64)
     episode_id: str | None = Field(default=None, max_length=255)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _names_its_task_rightly(cls, given: Any) -> Any:
+        """OpenEnv lets a reset carry any keys, but ignoring one like "task" would start another task."""
+        if isinstance(given, Mapping) and given.get("task_id") is None:
+            for key in given:
+                if re.fullmatch(r"task[-_ ]?(id|name)?", key, re.IGNORECASE) and key != "task_id":
+                    raise ValueError(f"name the task with task_id, not {key}")
+        return given
 
 
 class ActionBody(BaseModel):
