@@ -24,15 +24,21 @@ def schema(dialect):
     return read_ddl(DDL.get(dialect, portable), dialect)
 
 
+def new_database(dialect, ddl):
+    connection = sqlite3.connect(":memory:") if dialect == "sqlite" else duckdb.connect(config={"threads": 1})
+    for statement in filter(str.strip, ddl.split(";")):
+        connection.execute(statement)
+    return connection
+
+
+empty_database = cache(new_database)
+
+
 @cache
 def databases(dialect):
     rng, connections = random.Random(0), []
     for _ in range(DATABASE_COUNTS[dialect]):
-        connection = (
-            sqlite3.connect(":memory:") if dialect == "sqlite" else duckdb.connect(config={"threads": 1})
-        )
-        for statement in DDL[dialect].split(";")[:-1]:
-            connection.execute(statement)
+        connection = new_database(dialect, DDL[dialect])
         for table, rows in random_rows(rng, dialect).items():
             for row in rows:
                 connection.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)

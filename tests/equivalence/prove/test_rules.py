@@ -1,5 +1,10 @@
-"""Each file of cases/ lists pairs of candidate and reference: those proved, and their look-alikes."""
+"""Each file of cases/ lists pairs of candidate and reference: those proved, and their look-alikes.
 
+A pair is two queries, or one in which `{this ~ that}` marks where they differ.
+"""
+
+import re
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -7,48 +12,53 @@ from ruamel.yaml import YAML
 
 from sqlverdict.compare.rules import rule_for
 from sqlverdict.equivalence.prove import prove
+from sqlverdict.schema import read_ddl
 from sqlverdict.sql.query import Query
-from tests.equivalence.prove.checking import databases, difference, schema
+from tests.equivalence.prove.checking import databases, difference, empty_database, schema
 from tests.equivalence.prove.pairs import DDL
 
+FORK = re.compile(r"\{([^{}~]*?) ?~ ?([^{}~]*)\}")
 GROUPS = [
-    group
+    {"dialect": "sqlite", "rule": "default", "schema": True} | group
     for path in sorted((Path(__file__).parent / "cases").glob("*.yaml"))
     for group in YAML(typ="safe").load(path)
 ]
+own_schema = cache(read_ddl)
+
+
+def both_queries(pair):
+    return (FORK.sub(r"\1", pair), FORK.sub(r"\2", pair)) if isinstance(pair, str) else pair
 
 
 def cases(kind):
     return [
-        pytest.param(group, *pair, id=f"{group['about']} {number}")
+        pytest.param(group, *both_queries(pair), id=f"{group['about']} {number}")
         for group in GROUPS
         for number, pair in enumerate(group[kind], 1)
     ]
 
 
 def proof_of(group, candidate, reference):
-    dialect = group.get("dialect", "sqlite")
-    known = schema(dialect) if group.get("schema", True) else None
-    rule = rule_for(group.get("rule", "default"))
-    return prove(Query(candidate, dialect), Query(reference, dialect), known, rule)
+    """A group's schema is the usual one, none, or its own DDL."""
+    dialect, ddl = group["dialect"], group["schema"]
+    known = schema(dialect) if ddl is True else own_schema(ddl, dialect) if ddl else None
+    return prove(Query(candidate, dialect), Query(reference, dialect), known, rule_for(group["rule"]))
 
 
-def runs_here(group):
-    return group.get("schema", True) and group.get("dialect", "sqlite") in DDL
+@cache
+def is_valid(sql, dialect, ddl):
+    return (databases(dialect)[0] if ddl is True else empty_database(dialect, ddl)).execute(sql).description
 
 
 @pytest.mark.parametrize(("group", "candidate", "reference"), cases("proved"))
 def test_proved(group, candidate, reference):
     assert proof_of(group, candidate, reference)
-    if runs_here(group):
-        assert not difference(
-            candidate, reference, group.get("dialect", "sqlite"), group.get("rule", "default")
-        )
+    if group["schema"] is True and group["dialect"] in DDL:
+        assert not difference(candidate, reference, group["dialect"], group["rule"])
 
 
 @pytest.mark.parametrize(("group", "candidate", "reference"), cases("unproved"))
 def test_look_alike_is_not_proved(group, candidate, reference):
     assert proof_of(group, candidate, reference) is None
-    if runs_here(group):  # a typing mistake would go unproved too
-        for sql in (candidate, reference):
-            assert databases(group.get("dialect", "sqlite"))[0].execute(sql).description
+    if group["schema"] and group["dialect"] in DDL:  # a typing mistake would go unproved too
+        assert all(is_valid(sql, group["dialect"], group["schema"]) for sql in (candidate, reference))

@@ -82,3 +82,111 @@
   unproved:
     - [SELECT p.code FROM player p JOIN team t ON p.code = t.code, SELECT t.code FROM player p JOIN team t ON p.code = t.code]
     - [SELECT name || code FROM team, SELECT code || name FROM team]
+
+- about: conditions keep every part
+  proved:
+    - SELECT id FROM team WHERE {NOT (rank > 1 AND name = 'a') ~ rank <= 1 OR name <> 'a'}
+    - SELECT id FROM team WHERE {NOT name NOT LIKE 'a' ~ name LIKE 'a'}
+    - SELECT id FROM team WHERE {(rank = 1 AND id = 1) OR (1 = rank AND id = 2) ~ rank = 1 AND (id = 1 OR id = 2)}
+    - SELECT id FROM team WHERE {rank = 1 OR (rank = 1 AND id = 2) ~ rank = 1}
+    - SELECT id FROM team WHERE {(id = 1 OR id = 2) OR id = 3 ~ id = 1 OR (id = 2 OR id = 3)}
+    - SELECT id FROM team {WHERE TRUE ~}
+    - SELECT name FROM team GROUP BY name HAVING COUNT(*) {<= 1 ~ < 2}
+    - SELECT id FROM team WHERE {rank IS DISTINCT FROM 1 ~ NOT 1 IS NOT DISTINCT FROM rank}
+    - SELECT id FROM team WHERE {rank IS NOT NULL ~ NOT rank IS NULL}
+  unproved:
+    - SELECT id FROM team WHERE {NOT (rank > 1 AND name = 'a') ~ rank <= 1 AND name <> 'a'}
+    - SELECT id FROM team WHERE {(rank = 1 AND id = 1) OR (rank = 1 AND id = 2) ~ id = 1 OR id = 2}
+    - SELECT id FROM team WHERE rank = 1 {OR rank <> 1 ~}
+    - SELECT id FROM team WHERE rank < id {OR id < rank ~}
+    - SELECT {rank + 1 AND rank + 1 ~ rank + 1} FROM team
+    - SELECT name FROM team GROUP BY name HAVING COUNT(*) {<= 1 ~ < 3}
+    - SELECT name FROM team GROUP BY name HAVING COUNT(*) {<= 1.5 ~ < 2.5}
+    - SELECT name FROM team GROUP BY name HAVING COUNT(*) {>= 1.5 ~ > 0.5}
+    - SELECT name FROM team GROUP BY name HAVING COUNT(*) {<= MAX(id) AND COUNT(*) >= MIN(id) ~ < MAX(id)}
+    - SELECT id FROM player WHERE score {<= 1 ~ < 2}
+    - SELECT id FROM team WHERE rank IS {NOT ~} DISTINCT FROM 1
+    - SELECT id FROM team WHERE {rank IS NOT DISTINCT FROM TRUE ~ TRUE IS NOT DISTINCT FROM rank}
+    - SELECT id FROM team WHERE rank IS {TRUE ~ FALSE}
+    - SELECT id FROM team WHERE rank IS {TRUE ~ NULL}
+    - SELECT id FROM team WHERE {rank ~ id} IS TRUE
+    - SELECT id FROM team WHERE name {NOT ~} LIKE 'a'
+    - SELECT id FROM team WHERE name {LIKE ~ GLOB} 'a'
+    - SELECT id FROM team WHERE name LIKE {'a' ~ 'b'}
+    - SELECT id FROM team WHERE name LIKE 'a%' {ESCAPE 'a' ~}
+    - SELECT id FROM team WHERE rank IN ({~ 1})
+    - SELECT id FROM team WHERE id IN {((SELECT rank FROM player)) ~ (SELECT rank FROM player)}
+    - SELECT id FROM team WHERE (id, rank) IN (SELECT id, {rank ~ team_id} FROM player)
+    - SELECT {id ~ rank} IN (SELECT rank FROM player) FROM team
+    - SELECT id IN (SELECT {id ~ rank} FROM player) FROM team
+
+- about: values keep every part
+  dialect: duckdb
+  proved:
+    - SELECT EXTRACT({year ~ YEAR} FROM DATE '2020-01-01' + INTERVAL 1 {day ~ DAY}), {team.id ~ id} FROM team
+    - SELECT SUM(id) OVER (PARTITION BY {name, rank ~ rank, name}) FROM team
+    - SELECT SUM({id ~ team.id}) OVER (ORDER BY id ROWS 1 PRECEDING) FROM team
+    - SELECT {TRY_CAST(name AS INT) ~ TRY_CAST(name AS INTEGER)} FROM team
+    - SELECT {IF(id > 1, 1, 2) ~ CASE WHEN id > 1 THEN 1 ELSE 2 END} FROM team
+  unproved:
+    - SELECT {-1 ~ 1}
+    - SELECT {- -1 ~ -1}
+    - SELECT {-id ~ id} FROM team
+    - SELECT {TRUE ~ FALSE}
+    - SELECT {TRY_CAST ~ CAST}(id AS TINYINT) FROM team
+    - SELECT EXTRACT({year ~ month} FROM DATE '2020-01-01')
+    - SELECT INTERVAL {1 ~ 2} DAY
+    - SELECT INTERVAL 1 {DAY ~ MONTH}
+    - SELECT INTERVAL (id + {1 ~ 2}) DAY FROM team
+    - SELECT {CURRENT_DATE ~ CURRENT_TIMESTAMP} IS NULL
+    - SELECT CASE WHEN id > 1 THEN {1 ~ 2} END FROM team
+    - SELECT CASE WHEN id > 1 THEN 1 ELSE {2 ~ 3} END FROM team
+    - SELECT CASE {id ~ rank} WHEN 1 THEN 1 END FROM team
+    - SELECT {SUM ~ MAX}(id) FILTER (WHERE rank > 1) FROM team
+    - SELECT SUM({id ~ rank}) FILTER (WHERE rank > 1) FROM team
+    - SELECT SUM({DISTINCT ~} rank) FILTER (WHERE id > 1) FROM team
+    - SELECT SUM(id) FILTER (WHERE rank > {1 ~ 2}) FROM team
+    - SELECT MAX(id{, 2 ~}) FROM team
+    - SELECT string_agg(DISTINCT name, {',' ~ ';'}) FROM team
+    - SELECT string_agg(DISTINCT {name ~ code}, ',') FROM team
+    - SELECT string_agg(name, ',' ORDER BY {id ~ rank}) FROM team
+    - SELECT {SUM(1) ~ SUM(2)} FROM team
+    - SELECT {SUM ~ MAX}(id) OVER () FROM team
+    - SELECT SUM({id ~ rank}) OVER () FROM team
+    - SELECT SUM({DISTINCT ~} rank) OVER () FROM team
+    - SELECT SUM(id) OVER ({PARTITION BY name ~}) FROM team
+    - SELECT SUM(id) OVER (ORDER BY {id ~ rank}) FROM team
+    - SELECT SUM(id) OVER (ORDER BY id {DESC ~}) FROM team
+    - SELECT SUM(id) OVER (ORDER BY id ROWS {1 ~ 2} PRECEDING) FROM team
+    - SELECT SUM(id) OVER (ORDER BY id ROWS BETWEEN 1 PRECEDING AND CURRENT ROW {EXCLUDE CURRENT ROW ~}) FROM team
+    - SELECT SUM(id) OVER (ORDER BY id ROWS x PRECEDING) FROM (SELECT id, {id ~ rank} AS x FROM team)
+    - SELECT SUM(id) OVER w FROM team WINDOW w AS (ORDER BY {id ~ rank})
+    - SELECT LAG(rank {IGNORE NULLS ~}) OVER (ORDER BY id) FROM team
+    - SELECT {q || '' = '1' FROM (SELECT '01' AS q) ~ '01' || '' = '2'}
+    - SELECT id FROM {team, (SELECT '1.5' AS q) WHERE id < CAST(q AS INT) ~ team WHERE id < CAST('1.5' AS INT)}
+
+- about: SQLite's MIN and MAX of several values
+  proved:
+    - SELECT MAX({id ~ team.id}, rank) FROM team
+  unproved:
+    - SELECT MAX({id ~ name}, rank) FROM team
+    - SELECT MAX(id, {rank ~ name}) FROM team
+    - SELECT {MAX ~ MIN}(id, rank) FROM team
+
+- about: operators that engines group differently
+  proved:
+    - SELECT {name || code || 'a' ~ (name || code) || 'a'} FROM team WHERE {id % 2 = 1 ~ 1 = id % 2}
+    - SELECT {id > 1 AND CASE WHEN id = 1 THEN 1 END = 1 ~ CASE WHEN id = 1 THEN 1 END = 1 AND id > 1}, name || 'a', id * 2 FROM team
+    - SELECT {(id + 1) % 2 ~ (1 + id) % 2} FROM team
+  unproved:
+    - SELECT {id = rank < 2 ~ (id = rank) < 2} FROM team
+    - SELECT {id = rank < 2 ~ id = (rank < 2)} FROM team
+    - SELECT {id || rank * 2 ~ id || (rank * 2)} FROM team
+    - SELECT {id BETWEEN 1 AND 2 = 1 ~ id BETWEEN 1 AND (2 = 1)} FROM team
+    - SELECT {id BETWEEN 1 AND 2 = 1 ~ (id BETWEEN 1 AND 2) = 1} FROM team
+    - SELECT {id IS DISTINCT FROM rank = 1 ~ (id IS DISTINCT FROM rank) = 1} FROM team
+    - SELECT {id IS DISTINCT FROM rank = 1 ~ id IS DISTINCT FROM (rank = 1)} FROM team
+    - SELECT {id * NOT rank + 1 ~ (id * (NOT rank)) + 1} FROM team
+    - SELECT {id * NOT rank + 1 ~ id * (NOT (rank + 1))} FROM team
+    - SELECT {id * (rank) || 2 ~ (id * rank) || 2} FROM team
+    - SELECT {id * CASE WHEN 1 THEN 2 END || 2 ~ (id * CASE WHEN 1 THEN 2 END) || 2} FROM team

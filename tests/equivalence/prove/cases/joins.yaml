@@ -76,3 +76,41 @@
     - [SELECT name FROM team WHERE rank NOT IN (SELECT team_id FROM player), SELECT name FROM team t WHERE NOT EXISTS (SELECT 1 FROM player WHERE team_id = t.rank)]
     - [SELECT t.name FROM team t LEFT JOIN player p ON p.team_id = t.id WHERE p.rank IS NULL, SELECT name FROM team WHERE id NOT IN (SELECT team_id FROM player)]
     - [SELECT rank FROM team EXCEPT SELECT rank FROM player, SELECT DISTINCT rank FROM team t WHERE NOT EXISTS (SELECT 1 FROM player p WHERE p.rank = t.rank)]
+
+- about: what keeps a subquery from becoming a join
+  proved:
+    - SELECT name FROM team t WHERE {NOT EXISTS (SELECT 1 FROM player WHERE rank = t.id) AND rank > 1 ~ rank > 1 AND id NOT IN (SELECT rank FROM player WHERE rank IS NOT NULL)}
+    - SELECT name FROM team t WHERE rank > 1 AND {NOT EXISTS (SELECT 1 FROM player WHERE id = t.rank) ~ rank NOT IN (SELECT id FROM player)}
+    - SELECT t.name FROM team t {LEFT JOIN note n ON n.team_id = t.id WHERE n.team_id IS NULL ~ WHERE NOT EXISTS (SELECT 1 FROM note WHERE team_id = t.id)}
+  unproved:
+    - SELECT name FROM team WHERE id {= ~ IN} (SELECT id FROM player WHERE rank = 1 ORDER BY id)
+    - SELECT name FROM team t WHERE {id = (SELECT code FROM player WHERE id = 1) ~ id = (SELECT name FROM player WHERE id = 1)}
+    - SELECT name FROM team t WHERE {name = (SELECT tag FROM team WHERE id = 1) ~ EXISTS (SELECT 1 FROM team WHERE id = 1 AND tag = t.name)}
+    - SELECT name FROM team t WHERE {name IN (SELECT name FROM note) ~ EXISTS (SELECT 1 FROM note WHERE t.name = name)}
+    - SELECT name FROM team t WHERE {id = (SELECT rank FROM player WHERE id = 1 ORDER BY id LIMIT 0) ~ id IN (SELECT rank FROM player WHERE id = 1)}
+    - SELECT name FROM team WHERE id = (SELECT rank FROM player WHERE id = 1) {AND rank > 1 ~}
+    - SELECT name FROM team WHERE id IN (SELECT rank FROM player) {AND rank > 1 ~}
+    - SELECT name FROM team WHERE id NOT IN (SELECT id FROM player) {AND rank > 1 ~}
+    - SELECT name FROM team {WHERE id NOT IN (SELECT id FROM player) ~}
+    - SELECT name FROM team WHERE id {NOT ~} IN (SELECT id FROM player)
+    - SELECT name FROM team WHERE id IN (SELECT rank FROM player {WHERE id > 1 ~})
+    - SELECT name FROM team WHERE {id ~ rank} IN (SELECT rank FROM player)
+    - SELECT name FROM team WHERE id IN (SELECT rank FROM player {ORDER BY id LIMIT 1 ~})
+    - SELECT name FROM team t WHERE {name NOT IN (SELECT id FROM player) ~ NOT EXISTS (SELECT 1 FROM player WHERE t.name = id)}
+    - SELECT name FROM team WHERE {EXISTS ~} (SELECT rank FROM player WHERE id = 1)
+    - SELECT DISTINCT name FROM team WHERE EXISTS (SELECT 1 FROM player {GROUP BY rank HAVING COUNT(*) > 1 ~})
+    - SELECT DISTINCT name FROM team WHERE EXISTS (SELECT id FROM player {EXCEPT ~ UNION} SELECT id FROM team)
+    - SELECT t.name FROM team t {LEFT JOIN player p ON p.team_id = t.id WHERE t.rank IS NULL ~ WHERE NOT EXISTS (SELECT 1 FROM player WHERE team_id = t.id)}
+    - SELECT t.name FROM team t {LEFT JOIN player p ON p.team_id = t.id AND t.rank = 1 WHERE t.rank IS NULL ~ WHERE NOT EXISTS (SELECT 1 FROM player WHERE team_id = t.id AND t.rank = 1)}
+    - SELECT t.name FROM team t {LEFT ~} JOIN player p ON p.team_id = t.id WHERE p.id IS NULL
+    - SELECT t.name FROM team t LEFT JOIN player p ON p.team_id = t.id WHERE p.id IS NULL {AND t.rank > 1 ~}
+    - SELECT t.name, p.{name ~ code} FROM team t LEFT JOIN player p ON p.team_id = t.id WHERE p.id + 1 IS NULL
+    - SELECT t.name, p.{name ~ code} IS NULL FROM team t LEFT JOIN player p ON p.team_id = t.id WHERE p.id IS NULL
+    - SELECT t.name FROM team t {LEFT ~} JOIN player p ON p.team_id = t.id WHERE t.rank > 1
+    - SELECT t.name FROM team t LEFT JOIN player p ON p.{team_id ~ rival_id} = t.id WHERE p.rank > 1
+    - SELECT DISTINCT t.name FROM team t {JOIN note n ON n.team_id = t.id ~}
+    - SELECT p.name FROM player p {JOIN team t ON t.id = p.rank ~ WHERE p.rank IS NOT NULL}
+    - SELECT p.name FROM player p {JOIN player t ON t.id = p.team_id ~}
+    - SELECT a.name FROM team a {JOIN player b ON a.id = b.id ~}
+    - SELECT a.name FROM team a {JOIN team b ON a.rank = b.rank ~ WHERE a.rank IS NOT NULL}
+    - SELECT p.name FROM player p JOIN team t ON p.team_id = t.id WHERE p.rank {= p.rival_id ~ IS NOT NULL}

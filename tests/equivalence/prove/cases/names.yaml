@@ -61,3 +61,147 @@
     - [SELECT COUNT(a) FROM t, SELECT COUNT(*) FROM t]
     - [SELECT * FROM t, SELECT * FROM u]
     - [SELECT a FROM one.t, SELECT a FROM two.t]
+
+- about: clauses that the prover does not read
+  dialect: duckdb
+  proved:
+    - SELECT id FROM {main.team ~ team} ORDER BY id {FETCH FIRST 2 ROWS ONLY ~ LIMIT 2}
+    - SELECT t.id FROM team t {NATURAL JOIN (SELECT id FROM player) p ~ JOIN player p ON p.id = t.id}
+  unproved:
+    - SELECT id FROM team {USING SAMPLE 1 ROWS (reservoir, 1) ~}
+    - SELECT id FROM team {QUALIFY RANK() OVER (ORDER BY id) = 1 ~}
+    - SELECT id FROM team ORDER BY id LIMIT 10{% ~}
+    - SELECT id FROM team ORDER BY id LIMIT {1 + 1 ~ 1 + 2}
+    - SELECT DISTINCT {ON (rank) ~} rank, name FROM team
+    - SELECT COUNT(*) FROM team GROUP BY name{, ROLLUP (rank) ~}
+    - SELECT name, COUNT(*) FROM team GROUP BY {ROLLUP (name) ~ name}
+    - SELECT * {EXCLUDE (name) ~} FROM team
+    - SELECT * {REPLACE (1 AS name) ~} FROM team
+    - SELECT t.id FROM team t {SEMI ~} JOIN note n ON n.team_id = t.id
+    - SELECT t.id FROM team t {ANTI ~} JOIN note n ON n.team_id = t.id
+    - SELECT t.id FROM team t {ASOF ~} JOIN note n ON n.team_id >= t.id
+    - SELECT t.id FROM team t {POSITIONAL ~ CROSS} JOIN note n
+    - SELECT t.id FROM team t LEFT JOIN (note n JOIN player p ON p.id = n.{team_id ~ rank}) ON n.team_id = t.id
+    - SELECT t.id FROM team t, (SELECT 1 FROM note WHERE team_id = t.{id ~ rank})
+    - SELECT * FROM range({2 ~ 3})
+    - SELECT * FROM (VALUES ({1 ~ 2}))
+    - SELECT id FROM team {t(rank, code, name, tag, id) ~}
+    - WITH RECURSIVE c AS (SELECT 1 AS n UNION ALL SELECT n + 1 FROM c WHERE n < {2 ~ 3}) SELECT n FROM c
+    - SELECT {(SELECT MAX(t.id)) FROM team t ~ (SELECT MAX(t.id) FROM (SELECT 1)) FROM team t}
+    - SELECT COUNT({t.* ~ *}) FROM team t
+    - SELECT 1 FROM team {HAVING TRUE ~}
+
+- about: positions, aliases and merged columns
+  proved:
+    - SELECT id FROM team t {JOIN player p USING (id) ~ WHERE id IN (SELECT id FROM player)}
+    - WITH c AS (SELECT id FROM team WHERE name = {"Ann" ~ 'Ann'}) SELECT id FROM c
+  unproved:
+    - SELECT id, rank FROM team ORDER BY {1 ~ 2}
+    - SELECT {id, rank ~ rank, id} FROM team ORDER BY 1 COLLATE NOCASE
+    - SELECT {id, rank ~ rank, id} FROM team ORDER BY - -1
+    - SELECT rank {AS id ~} FROM team ORDER BY (id)
+    - SELECT rank {AS id ~} FROM team ORDER BY id COLLATE NOCASE
+    - SELECT {rank ~ t.rank} FROM team t FULL JOIN player p USING (rank)
+    - SELECT {rank ~ t.rank} FROM team t RIGHT JOIN player p USING (rank)
+    - SELECT t.id FROM team t JOIN player p USING ({id ~ rank})
+    - SELECT t.id FROM team t JOIN player p USING (id) {LEFT ~} JOIN note USING (team_id)
+    - SELECT t.id FROM team t {NATURAL ~} JOIN player
+    - WITH c AS (SELECT {"name" ~ 'name'} AS x) SELECT (SELECT x FROM c) FROM team
+    - WITH c AS (SELECT rank AS x) SELECT (SELECT x FROM c) FROM {team ~ player}
+    - SELECT "id+1" FROM (SELECT {id+1 ~ id + 1} FROM team)
+    - SELECT name FROM team WHERE name = {'a  b' ~ 'a b'}
+    - SELECT name FROM team WHERE name = {'a' ~ 'A'}
+
+- about: stars and names without a schema
+  schema: false
+  proved:
+    - SELECT {t.* FROM t, u ~ t.* FROM u, t}
+    - SELECT 1 FROM t WHERE EXISTS (SELECT {* ~ 1} FROM u)
+    - SELECT {A FROM T ~ a FROM t x}
+  unproved:
+    - SELECT {t ~ u}.* FROM t, u
+    - SELECT {a ~ b}, * FROM t
+    - SELECT * FROM t {JOIN u USING (a) ~ JOIN u ON t.a = u.a}
+    - SELECT * FROM t {NATURAL ~} JOIN u
+    - SELECT t.a FROM t {LEFT ~} JOIN u ON 1
+    - SELECT 1 FROM t, u WHERE {t.a = u.a ~ u.a = t.a}
+    - SELECT {* ~ "*"} FROM t
+    - SELECT {"a" ~ a} FROM t
+    - SELECT {a ~ t.a} FROM t, u
+    - SELECT {*, 1 ~ 1, *} FROM t ORDER BY 1
+    - SELECT {*, 1 ~ 1, *} FROM t UNION SELECT 1, 2, 3
+    - SELECT * FROM {t(1) ~ t(2)}
+    - SELECT {a FROM (SELECT a || '' AS a, b FROM t) WHERE a < b ~ a || '' FROM t WHERE a || '' < b}
+
+- about: the case of names
+  dialect: postgres
+  schema: false
+  proved:
+    - SELECT {"a" ~ A} FROM {"t" ~ T}
+    - SELECT {f(Abc) ~ F(abc)} FROM t
+  unproved:
+    - SELECT {"A" ~ A} FROM t
+    - SELECT a FROM {"T" ~ T}
+    - SELECT f({É ~ é}) FROM t
+    - SELECT a FROM t {u(a) ~}
+    - SELECT a FROM {ONLY ~} t
+    - SELECT CURRENT_TIMESTAMP{(0) ~}
+
+- about: Snowflake folds names upwards
+  dialect: snowflake
+  schema: false
+  proved:
+    - SELECT {"ABC" ~ abc} FROM t
+  unproved:
+    - SELECT {"abc" ~ abc} FROM t
+    - SELECT v:{abc ~ ABC} FROM t
+    - SELECT s.NEXTVAL
+
+- about: the case of a table's name may count
+  dialect: mysql
+  schema: false
+  proved:
+    - SELECT {A ~ a} FROM t
+  unproved:
+    - SELECT a FROM {T ~ t}
+    - SELECT f(a) FROM {T ~ t}
+
+- about: DuckDB reads a quoted name as a file
+  dialect: duckdb
+  schema: false
+  proved:
+    - SELECT {a FROM T ~ x.a FROM t x}
+  unproved:
+    - SELECT a FROM {"T.csv" ~ "t.csv"}
+    - SELECT struct_pack({a ~ A} := 1)
+
+- about: which table a name means
+  dialect: postgres
+  schema: |
+    CREATE TABLE one.t (a INT); CREATE TABLE two.t (a INT); CREATE TABLE u (a INT NOT NULL, b BIGINT, "Odd" INT);
+    CREATE TABLE w (a BIGINT, odd INT);
+    CREATE MATERIALIZED VIEW stale AS SELECT a FROM u;
+    CREATE VIEW fresh AS SELECT a FROM u;
+    CREATE VIEW listed AS SELECT string_agg(CAST(a AS TEXT), ',') AS s FROM u;
+  proved:
+    - SELECT a FROM {fresh ~ public.u}
+    - SELECT {a FROM stale ~ s.a FROM stale s}
+  unproved:
+    - SELECT a FROM {one ~ two}.t
+    - SELECT a FROM {other.u ~ u}
+    - SELECT a FROM {other.public.u ~ u}
+    - SELECT a FROM {stale ~ u}
+    - SELECT COUNT({a ~ *}) FROM stale
+    - SELECT s FROM {listed, w ~ w, listed}
+    - SELECT {a ~ u.a} FROM u JOIN w USING (a)
+    - SELECT (SELECT MAX({odd ~ "Odd"} + a) FROM u) FROM w
+    - SELECT (SELECT COUNT(*) FROM u WHERE {odd ~ u."Odd"} = 1) FROM w
+    - SELECT 1 FROM w WHERE EXISTS (SELECT 1 FROM w{, one.t x ~ CROSS JOIN one.t x} JOIN u ON u.b = odd)
+
+- about: a dialect that the prover does not know
+  dialect: oracle
+  schema: false
+  proved:
+    - SELECT a FROM t
+  unproved:
+    - SELECT a FROM t WHERE {a > 1 ~ 1 < a}
