@@ -4,7 +4,9 @@ import re
 from pathlib import Path
 
 import pytest
+from starlette.testclient import TestClient
 
+from sqlverdict.cli.app import main
 from sqlverdict.evals.loaders import load_suite
 from tests.web.project import SUITE, client_of, seen_on, words
 
@@ -117,3 +119,17 @@ def test_the_playground_fixes_and_diffs(client):
     assert "not equivalent" in page.text
     assert "INSERT INTO" in page.text
     assert old in words(client.post("/playground/diff", data={"old": old, "new": ""}))
+
+
+def test_without_a_suite_it_opens_on_the_demo_and_keeps_edits_to_it(suite, monkeypatch):
+    def serve(app, *_):
+        client = TestClient(app, base_url="http://localhost")
+        pages.append(client.get("/").text)
+        client.post("/test", data=MINE)
+
+    pages = []
+    suite.unlink()
+    monkeypatch.setattr("sqlverdict.web.listen.serve", serve)
+    assert main(["ui"]) == main(["ui"]) == 0
+    assert "This is a demo" in pages[0]
+    assert [MINE["question"] in page for page in pages] == [False, True]

@@ -243,3 +243,8 @@ def test_a_link_stays_a_link_and_the_mode_is_kept(tmp_path):
     delete(SuiteFile(link), "a")
     assert link.is_symlink()
     assert (len(load_suite(target).cases), target.stat().st_mode & 0o777) == (2, 0o640)
+
+
+def test_a_case_of_a_reference_alone_can_be_edited(tmp_path):
+    change(file := suite_file(tmp_path, "cases:\n- reference: SELECT 1\n"), "0", references=["SELECT 2"])
+    assert text_of(file) == "cases:\n- reference: SELECT 2\n"

@@ -27,6 +27,7 @@ _CASE_ORDER = (
     "tags",
     "db_id",
 )
+_SUBJECTS = ("saved", "question", "sql")
 _EXPECT_ORDER = ("type", "op", "value", "query", "columns", "rows", "ordered", "rel_tol", "abs_tol")
 
 
@@ -36,7 +37,6 @@ class CaseForm:
 
     id: str = ""
     subject: str = "question"
-    """`question`, `saved` or `sql`."""
     question: str = ""
     saved: str = ""
     sql: str = ""
@@ -74,11 +74,7 @@ class CaseForm:
         texts |= {name: expect.get(name) for name in ("query", "rel_tol", "abs_tol")}
         texts |= {name: ", ".join(as_list(keys.get(name))) for name in ("tags", "tables")}
         form = cls(
-            subject="saved"
-            if keys.get("saved")
-            else "question"
-            if keys.get("question") or not keys
-            else "sql",
+            subject=next((name for name in _SUBJECTS if keys.get(name)), "question"),
             type=expect.get("type") or ("rows" if expect else "reference"),
             references=[sql.strip() for key in REFERENCE_KEYS for sql in as_list(keys.get(key))],
             op=expect.get("op") or "=",
@@ -98,7 +94,8 @@ class CaseForm:
             name: as_stored(getattr(self, name), old.get(name)) if name in used else None
             for name in ("id", "category", "question", "saved", "sql", "context", "db_id")
         }
-        if values.get(self.subject) is None:
+        has_only_references = bool(old) and not any(map(old.get, _SUBJECTS))
+        if values.get(self.subject) is None and not has_only_references:  # Predictions answer those.
             lacking = {"saved": "choose a saved question", "sql": "write the SQL to test"}
             raise InputError(lacking.get(self.subject, "write the question"))
         shown = CaseForm.of(old)
