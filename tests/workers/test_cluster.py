@@ -1,6 +1,7 @@
 """On a real scheduler, with real worker processes."""
 
 import json
+import logging
 import os
 import pickle
 import socket
@@ -134,7 +135,7 @@ def test_a_worker_must_match_the_driver_before_any_log_is_touched(shared, monkey
     assert f"has sqlglot {versions['sqlglot']}, and this machine has sqlglot 1.0" in refusal("t.sqlite")
 
 
-def test_no_fit_worker_then_losing_one_then_all_then_the_scheduler(tmp_path):
+def test_no_fit_worker_then_losing_one_then_all_then_the_scheduler(tmp_path, caplog, monkeypatch):
     notices, marker = [], tmp_path / "started"
     with LoopbackCluster() as own:
         address = own.address
@@ -157,10 +158,12 @@ def test_no_fit_worker_then_losing_one_then_all_then_the_scheduler(tmp_path):
             cluster.patience = 0.5
             with pytest.raises(ClusterError, match="has no workers"):
                 list(pool.map([1]))
+            monkeypatch.setattr(logging.getLogger("distributed"), "handlers", [caplog.handler])
             kill(own.scheduler)
             with pytest.raises(ClusterError, match="no longer answers"):
                 list(pool.map([1]))
     assert sum("is gone" in notice for notice in notices) == 2
+    assert "Traceback" not in caplog.text
 
 
 def test_the_processes_of_a_driver_that_was_killed_end(monkeypatch):

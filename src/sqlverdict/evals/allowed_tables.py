@@ -55,7 +55,7 @@ def _named_tables(query: Query, schema: Schema) -> Iterator[tuple[str, str]]:
             field = node.args.get("field")
             if query.dialect == "sqlite" and isinstance(field, exp.Column) and field.name.lower() not in ctes:
                 yield field.table, field.name
-        elif isinstance(node.this, exp.Identifier):
+        elif isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier):
             if id(node) in unknown or node.name.lower() not in ctes:
                 yield node.db, spelling(node.this, query.dialect)
         elif isinstance(node.this, exp.Anonymous) and re.match(r"query|pragma_", node.this.name, re.I):

@@ -134,9 +134,9 @@ def open_cluster(
     patience = float(utils.parse_timedelta(config.get("distributed.comm.timeouts.connect")))
     with ExitStack() as stack:
         # The client logs a traceback for what we report in a sentence.
-        logger = logging.getLogger("distributed")
-        stack.callback(logger.setLevel, logger.level)
-        logger.setLevel(logging.CRITICAL)
+        for logger in map(logging.getLogger, ("distributed", "distributed.client")):
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL)
         client = _connect(distributed, address, patience, notice)
         stack.callback(_disconnect, client)
         cluster = Cluster(client, address, needs_of(targets), patience, notice)
@@ -162,7 +162,8 @@ def _connect(distributed: Any, address: str, patience: float, notice: Callable[[
     except OSError as error:
         cause = str(error.__cause__ or error).rpartition(">: ")[2] or "it timed out"
         raise ClusterError(
-            f"no Dask scheduler answers at {address} ({cause}). Give its own port, not its dashboard's"
+            f"no Dask scheduler answers at {address} ({cause}). "
+            "Check that it runs, and that this is its own port and not its dashboard's"
         ) from error
     except Exception as error:  # TLS that is not set up, another protocol, or a Dask that is too different.
         raise ClusterError(f"cannot use the scheduler at {address}: {error or repr(error)}") from error
