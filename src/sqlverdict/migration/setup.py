@@ -77,8 +77,9 @@ class Setup:
         return None
 
     def dialects(self, pair: Pair) -> tuple[str, str]:
-        path = self.declared.schema_path
-        default = "sqlite" if path and path.suffix.lower() == ".json" else DEFAULT_DIALECT
+        path, schema = self.declared.schema_path, next(iter(self.declared.schemas.values()), None)
+        names_its_dialect = path and path.suffix.lower() == ".json"
+        default = schema.dialect if schema and names_its_dialect else DEFAULT_DIALECT
         return (
             pair.old_dialect or self.old.dialect or default,
             pair.new_dialect or self.new.dialect or default,
