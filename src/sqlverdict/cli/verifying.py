@@ -23,7 +23,7 @@ Db = Annotated[str | None, Option(metavar="TARGET", help="A SQLite or DuckDB fil
 DuckDbPath = Annotated[str | None, Option(metavar="FILE", help="The same as --db.")]
 PostgresDsn = Annotated[str | None, Option(metavar="DSN", help="The same as --db.")]
 SchemaFile = Annotated[
-    Path | None, Option(metavar="FILE", help="DDL or tables.json. Default: the database's.")
+    Path | None, Option(metavar="FILE", help="DDL, tables.json or a dbt manifest. Default: the database's.")
 ]
 PolicyFile = Annotated[Path | None, Option(metavar="FILE", help="A policy in YAML.")]
 Timeout = Annotated[float, Option(metavar="SECONDS", help="Time limit of one query.")]

@@ -48,7 +48,7 @@ def diff(
         str | None, Option(metavar="TARGET", help="The new query's database. Default: --db.")
     ] = None,
     schema: Annotated[
-        Path | None, Option(metavar="FILE", help="DDL in the old dialect, or tables.json. Needs no database.")
+        Path | None, Option(metavar="FILE", help="DDL in the old dialect, tables.json or a dbt manifest.")
     ] = None,
     db_id: Annotated[
         str | None, Option(metavar="NAME", help="Chooses a database in a folder, or a schema in tables.json.")

@@ -78,7 +78,7 @@ def evaluate(
         list[str] | None, Option("--skip-tag", metavar="TAG", help="No cases with such a tag.")
     ] = None,
     schema: Annotated[
-        Path | None, Option(metavar="FILE", help="DDL or tables.json. With no database, grade on this alone.")
+        Path | None, Option(metavar="FILE", help="DDL, tables.json or a dbt manifest. Needs no database.")
     ] = None,
     dialect: Annotated[
         str | None, Option(metavar="NAME", help="The SQL dialect. Default: the database's.")
