@@ -75,7 +75,16 @@ def test_no_other_file_is_read_or_written(folder, target):
 
 def test_a_parquet_table_gets_generated_rows(folder):
     pair = (f"SELECT id FROM items WHERE id {sign} 70" for sign in (">", ">="))
-    assert grade(*pair, db=folder / "items.parquet").witness.tables[0].rows == ((70, 2024),)
+    assert grade(*pair, db=folder / "items.parquet").witness.tables[0].rows == ((70,),)
+
+
+def test_a_changed_file_in_a_folder_is_profiled_again(tmp_path):
+    pair = "SELECT COUNT(n) FROM t WHERE id < 3", "SELECT COUNT(*) FROM t WHERE id < 3"
+    outcomes = []
+    for last in ("4,4", "4,"):
+        (tmp_path / "t.csv").write_text(f"id,n\n1,1\n2,2\n3,3\n{last}\n")
+        outcomes.append(grade(*pair, db=tmp_path).outcome)
+    assert outcomes == ["pass", "fragile"]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from sqlverdict.cli.terminal import complain, draw, one_line, say, say_json_list
 from sqlverdict.cli.views.flags import DECISION_STYLES
 from sqlverdict.cli.views.layout import heading, plain_table
 from sqlverdict.errors import InputError
-from sqlverdict.evals.database_folder import find_database
+from sqlverdict.evals.database_folder import find_database, is_database_folder
 from sqlverdict.files.records import Column, Record, read_records, with_ids
 from sqlverdict.files.spill import SpillDict, SpillList
 from sqlverdict.storage.log_reader import LogFormat
@@ -92,12 +92,13 @@ def _note(message: str) -> None:
 
 
 def _read_jobs(path: Path, target: str | None) -> Sequence[VerifyJob]:
+    folder = target if target and is_database_folder(target) else None
     jobs = SpillList(
         VerifyJob(
             id,
             record.text("sql") or "",
             record.text("question"),
-            _target_of(record, target),
+            _database_in(folder, record) if folder else target,
             record.text("db_id"),
         )
         for id, record in with_ids(read_records(path, _COLUMNS))
@@ -107,9 +108,7 @@ def _read_jobs(path: Path, target: str | None) -> Sequence[VerifyJob]:
     return jobs
 
 
-def _target_of(record: Record, target: str | None) -> str | None:
-    if target is None or "://" in target or not Path(target).expanduser().is_dir():
-        return target
+def _database_in(target: str, record: Record) -> str:
     db_id = record.text("db_id")
     if db_id is None:
         raise record.error("--db is a folder, but there is no db_id to choose a database in it")

@@ -93,6 +93,8 @@ def _file_stamp(target: Any) -> tuple[object, ...] | None:
     """Changes whenever the database does. None if the target is no file."""
     try:
         path = Path(target).resolve(strict=True)
+        if path.is_dir():  # editing a file in it leaves no trace on it
+            return None
         logs = [log for suffix in ("-wal", ".wal") if (log := path.with_name(path.name + suffix)).exists()]
         stats = [status for each in (path, *logs) if (status := each.stat()).st_size]
     except (OSError, TypeError, ValueError):

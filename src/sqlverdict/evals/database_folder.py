@@ -1,9 +1,24 @@
 """Find a case's database in a folder, laid out as Spider's and BIRD's are."""
 
 from contextlib import suppress
+from os import PathLike
 from pathlib import Path, PureWindowsPath
 
+from sqlverdict.engines.data_files import find_tables
+
 _SUFFIXES = (".sqlite", ".duckdb", ".db")
+
+
+def is_database_folder(target: str | PathLike[str]) -> bool:
+    """False for a folder of Parquet or CSV files, which is one database."""
+    try:
+        folder = Path(target).expanduser()
+        if not folder.is_dir():
+            return False
+    except (OSError, RuntimeError):  # A URL may be too long for a path.
+        return False
+    patterns = (f"{depth}*{suffix}" for depth in ("", "*/") for suffix in _SUFFIXES)
+    return any(any(folder.glob(pattern)) for pattern in patterns) or not find_tables(folder)
 
 
 def find_database(folder: Path, db_id: str) -> Path | None:

@@ -10,7 +10,7 @@ from sqlverdict.compare.rules import rule_for
 from sqlverdict.engines import Engine, connect, redact
 from sqlverdict.equivalence.verdict import Verdict
 from sqlverdict.errors import DatabaseUnavailableError, InputError, WritableAccountWarning
-from sqlverdict.evals.database_folder import find_database, with_variants
+from sqlverdict.evals.database_folder import find_database, is_database_folder, with_variants
 from sqlverdict.evals.reasons import unavailable, verdict_because
 from sqlverdict.evals.settings import Settings
 from sqlverdict.schema import Schema, load_schemas
@@ -73,7 +73,7 @@ def find_sources(
         sources = Sources()
     elif not fspath(db).strip():
         raise InputError("the database (--db) is an empty text. Is a variable not set?")
-    elif _is_folder(db):
+    elif is_database_folder(db):
         sources = _in_folder(Path(db).expanduser(), db_ids, settings)
     else:
         sources = _on_one_database(fspath(db), db_ids, settings)
@@ -84,13 +84,6 @@ def find_sources(
     if schema is not None:
         _add_schemas(sources, schema, db_ids, settings.dialect or sources.dialect)
     return sources
-
-
-def _is_folder(db: str | PathLike[str]) -> bool:
-    try:
-        return Path(db).expanduser().is_dir()
-    except (OSError, RuntimeError):  # A URL may be too long for a path.
-        return False
 
 
 def _on_one_database(target: str, db_ids: list[str | None], settings: Settings) -> Sources:

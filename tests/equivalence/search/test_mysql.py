@@ -33,7 +33,7 @@ def sales(*outputs):
 
 DIFFERENT = {
     "a binary collation heeds case": clients("token = 'a'", "token = 'A'"),
-    "LIKE heeds padding": clients("name = 'a '", "name LIKE 'a '"),
+    "LIKE heeds padding": clients("name = 'a'", "name LIKE 'a '"),
     "equal names are spelled otherwise": (
         "SELECT name FROM client WHERE name = 'a'",
         "SELECT 'a' FROM client WHERE name = 'a'",
