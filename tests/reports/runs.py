@@ -16,9 +16,10 @@ MARKUP = """</script></pre></details><img class=planted> &amp; {{ 7*7 }} "q" [a]
 FORMULA = "=1+1"
 ODD = "a\u202eb\x00c\ud800"
 LONG = "W" * 21_000
-_ODD_NAME = "<img class=planted>\u202e"
 _SHOP = f"""CREATE TABLE items (name TEXT, price INTEGER NOT NULL);
-INSERT INTO items VALUES ('pen', 2), ('desk', 90), ('{_ODD_NAME}', 30);
+INSERT INTO items VALUES ('pen', 2), ('desk', 90), ('lamp', 30);
+CREATE TABLE odd ("<img class=planted>\u202e" TEXT NOT NULL, n INTEGER);
+INSERT INTO odd VALUES ('a', 2), ('b', 90);
 CREATE TABLE notes ("<img class=planted>" TEXT);
 INSERT INTO notes VALUES ('{MARKUP}'), ('{FORMULA}'), ('{LONG}');"""
 _DEAR = "SELECT name FROM items WHERE price > 50"
@@ -65,13 +66,12 @@ def awkward():
         fields = dict.fromkeys(("id", "question", "category", "context"), text)
         return Case(**fields, tags=(text,), references=(reference,), sql=sql)
 
-    named = f"SELECT name FROM items WHERE name = '{_ODD_NAME}' AND"
     run = _graded(
         case(MARKUP, f"SELECT '{MARKUP}!' AS \"<img class=planted>\""),
         case(FORMULA, "-- note\nSELECT 1;=2"),
         case(ODD, "SELECT 'a\u202eb'"),
         case(LONG, f"SELECT '{LONG}!'"),
-        case("witness", f"{named} price >= 50", f"{named} price > 50"),
+        case("witness", "SELECT * FROM odd WHERE n >= 50", "SELECT * FROM odd WHERE n > 50"),
     )
     header = run.header | {"suite": "<img class=planted>.yaml", "solver": {"name": MARKUP}, "context": MARKUP}
     return replace(run, header=header)
