@@ -47,7 +47,7 @@ class Site:
 
     def predictions(self, suite: Suite) -> list[str] | None:
         path = self.workspace.predictions
-        return None if path is None else load_predictions(path, suite)
+        return None if path is None else list(load_predictions(path, suite))
 
 
 @dataclass(frozen=True)

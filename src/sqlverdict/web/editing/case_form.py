@@ -62,7 +62,8 @@ class CaseForm:
     @classmethod
     def posted(cls, form: ImmutableMultiDict[str, str]) -> CaseForm:
         given: dict[str, Any] = {each.name: form[each.name] for each in fields(cls) if each.name in form}
-        return cls(**given | {"references": [sql for sql in form.getlist("references") if sql.strip()]})
+        given["references"] = [sql for sql in form.getlist("references") if sql.strip()]
+        return cls(**given)
 
     @classmethod
     def of(cls, keys: Keys) -> CaseForm:

@@ -38,7 +38,7 @@ def inline(value: Any, style: str | None = None, *, in_flow: bool = True) -> str
     if not wants_quotes and _reads_back_plain(value, in_flow):
         return str(value)
     if value.isprintable() and (style == "'" or (style != '"' and '"' in value and "'" not in value)):
-        return "'" + value.replace("'", "''") + "'"
+        return "'" + str(value).replace("'", "''") + "'"
     return '"' + "".join(map(_escaped, value)) + '"'
 
 

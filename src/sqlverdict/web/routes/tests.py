@@ -1,5 +1,6 @@
 """List, write, try and delete tests."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -133,7 +134,7 @@ def _try(site: Site, before: Suite, suite: Suite, position: int | None) -> Grade
     return site.launcher.trial(Order(workspace=site.workspace, suite=suite, predictions=predictions))
 
 
-def _outcomes(graded: tuple[GradedCase, ...], cases: tuple[Case, ...]) -> dict[str, GradedCase]:
+def _outcomes(graded: Sequence[GradedCase], cases: Sequence[Case]) -> dict[str, GradedCase]:
     """Of the tests that are still as the run saw them. Of several attempts, one that did not pass."""
     now = {case.id: case for case in cases}
     found: dict[str, GradedCase] = {}

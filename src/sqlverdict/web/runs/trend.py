@@ -6,6 +6,8 @@ from typing import NamedTuple
 from sqlverdict.evals.statistics import Rate
 from sqlverdict.web.runs.history import Entry
 
+_MARGIN = 0.05
+
 
 class Point(NamedTuple):
     entry: Entry
@@ -22,4 +24,5 @@ def trend(newest_first: Sequence[Entry]) -> list[Point]:
         for entry in reversed(newest_first)
         if entry.is_finished and (tally := entry.tally) and tally.accuracy and tally.strict_accuracy
     ]
-    return [Point(entry, (i + 0.5) / len(rated), a, b) for i, (entry, a, b) in enumerate(rated)]
+    step = (1 - 2 * _MARGIN) / max(1, len(rated) - 1)
+    return [Point(entry, _MARGIN + i * step, a, b) for i, (entry, a, b) in enumerate(rated)]
