@@ -25,7 +25,7 @@ _REASONS_LISTED = 3
 
 
 def report_markdown(run: Run, baseline: Run | None = None, *, strict: bool = False) -> str:
-    comparison = baseline and compare_runs(baseline, run, strict=strict)
+    comparison = compare_runs(baseline, run, strict=strict) if baseline else None
     listed, source = entries(run, comparison), overview.answered_by(run)
     about = [*([_code(source)] if source else []), *overview.circumstances(run)]
     about.append(f"{_code(run.header['compare'].get('name'))} comparison")

@@ -26,7 +26,7 @@ _CHANGES = {"regressed": "regressed", "fixed": "fixed", "same": "same", "left_ou
 
 
 def report_html(run: Run, baseline: Run | None = None, *, strict: bool = False) -> str:
-    comparison = baseline and compare_runs(baseline, run, strict=strict)
+    comparison = compare_runs(baseline, run, strict=strict) if baseline else None
     listed = entries(run, comparison)
     styles = stylesheet() + static("report.css", "sqlverdict.reports")
     code = script() + static("report.js", "sqlverdict.reports")
@@ -90,14 +90,16 @@ def _row(entry: Entry) -> dict[str, Any]:
     texts = [case.id, case.question, case.db_id, case.category, *case.tags, *case.references]
     texts += [text for graded in entry.attempts for text in (query_of(graded), graded.verdict.reason)]
     cause, passes = recorded_cause(shown), sum(graded.verdict.passed for graded in entry.attempts)
-    remarks = [cause and cause.label, len(entry.attempts) > 1 and f"passed {passes} of {len(entry.attempts)}"]
+    remarks = [cause.label] if cause else []
+    if len(entry.attempts) > 1:
+        remarks.append(f"passed {passes} of {len(entry.attempts)}")
     return {
         "id": _value(case.id),
         "label": one_line(case.id, 60),
         "title": _title(entry),
         "outcome": shown.verdict.outcome,
         "change": entry.change,
-        "remark": ", ".join(filter(None, remarks)),
+        "remark": ", ".join(remarks),
         "facets": {name: list(values) for name, values in _facets(entry).items()},
         "text": " ".join(printable(clipped(text)) for text in dict.fromkeys(texts) if text),
     }

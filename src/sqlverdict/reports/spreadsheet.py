@@ -27,7 +27,7 @@ _INNER_FORMULA = re.compile(rf'(?<=[;\t\n])(?="*{_SIGNS})')
 
 
 def report_csv(run: Run, baseline: Run | None = None, *, strict: bool = False) -> str:
-    listed = entries(run, baseline and compare_runs(baseline, run, strict=strict))
+    listed = entries(run, compare_runs(baseline, run, strict=strict) if baseline else None)
     rows = [_row(entry, graded) for entry in listed for graded in entry.attempts]
     metrics = dict.fromkeys(name for graded in run.cases for name in scores.measured(graded))
     columns = [*_COLUMNS, *(_BASELINE_COLUMNS if baseline else ()), *(f"scores.{name}" for name in metrics)]
