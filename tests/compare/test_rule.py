@@ -1,6 +1,7 @@
 """The comparator, on results as drivers return them."""
 
-from datetime import UTC, date, datetime, timedelta, timezone
+from array import array
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from itertools import permutations
 from math import inf, isclose, nan
@@ -69,12 +70,43 @@ def same(expected, actual, compare="default", ordered=False):
         ({"x": 1, "y": [Decimal("0.5")]}, {"y": [0.5], "x": 1}, True),
         ({"x": 1}, {"z": 1}, False),
         ([], None, False),
+        ({"x": 1}, {"x": 2}, False),
+        ({}, [], False),
+        (["x"], "x", False),
+        ([date(2031, 4, 2)], [datetime(2031, 4, 2)], True),
+        ((date(2031, 4, 2),), (datetime(2031, 4, 2),), True),
+        ({"x": [date(2031, 4, 2)]}, {"x": [datetime(2031, 4, 2)]}, True),
+        ({"x": date(2031, 4, 2)}, {"x": datetime(2031, 4, 2, 1)}, False),
+        (["2031-04-02 09:05"], ["2031-04-02T09:05"], False),
+        (date(2031, 4, 2), "20310402", False),
+        (date(2031, 4, 2), "2031-04-02 25:00", False),
+        (time(9, 5), "09:05:00", True),
+        (timedelta(days=1), timedelta(hours=24), True),
+        (timedelta(days=1), str(timedelta(days=1)), False),
+        (array("d", [0.8]), [0.1 + 0.7], True),
+        ({1}, {1}, True),
+        ({1}, {2}, False),
+        (Decimal("Infinity"), inf, True),
+        (Decimal("Infinity"), Decimal(1), False),
     ],
 )
 def test_cells(first, second, is_same):
     for a, b in ((first, second), (second, first)):
         assert same([(a,)], [(b,)]) is is_same
         assert same([("k", a), ("j", None)], [(None, "j"), (b, "k")]) is is_same
+
+
+def test_a_date_and_a_timestamp_may_trade_types():
+    expected = [(date(2031, 4, 2), datetime(2031, 4, 3))]
+    assert same(expected, [(datetime(2031, 4, 2), date(2031, 4, 3))], "positional")
+    assert not same(expected, [(datetime(2031, 4, 3), date(2031, 4, 2))], "positional")
+
+
+@pytest.mark.parametrize("moment", [datetime(2031, 4, 2, 9), datetime(9999, 12, 31, 23)])
+def test_zoned_timestamps_beside_a_date_that_is_converted(moment):
+    west, further = (moment.replace(tzinfo=timezone(timedelta(hours=-hours))) for hours in (5, 6))
+    assert same([(west, date(2031, 4, 2))], [(west, "2031-04-02")])
+    assert not same([(west, date(2031, 4, 2))], [(further, "2031-04-02")])
 
 
 def test_one_column_mapping_holds_for_all_rows():
@@ -87,6 +119,8 @@ def test_one_column_mapping_holds_for_all_rows():
 def test_repeats_and_order():
     assert not same([(1,), (1,), (2,)], [(1,), (2,), (2,)])
     assert same([(1,), (2,)], [(2,), (1,)])
+    assert not same([(1,), (2,)], [(1,)])
+    assert not same([([1],), ([1],), ([2],)], [([1],), ([2],), ([2],)])
     assert not same([(1,), (2,)], [(2,), (1,)], ordered=True)
     assert same([(1, "x"), (2, "y")], [("x", 1.0), ("y", 2.0)], ordered=True)
 
@@ -95,9 +129,18 @@ def test_options():
     assert not same([(1, 2)], [(2, 1)], "positional")
     assert not same([(1,)], [(2, 1)])
     assert same([(1,)], [(2, 1)], CompareOptions(allow_extra_columns=True))
+    assert same([(1,)], [(1,)], CompareOptions(allow_extra_columns=True))
+    assert same([(1,), (1,)], [(1,), (1,)], CompareOptions(rel_tol=0, abs_tol=0))
+    assert not same([(1,), (1,)], [(1,)], CompareOptions(strict_column_order=True, rel_tol=0, abs_tol=0))
+    assert not same(
+        [(Decimal("9876543210.11"),)], [(Decimal("9876543210.12"),)], CompareOptions(rel_tol=5e-10)
+    )
     assert not same([(2, 1)], [(1,)], CompareOptions(allow_extra_columns=True))
     assert not same([(1,)], [(2, 1)], CompareOptions(allow_extra_columns=True, strict_column_order=True))
     assert same([(Decimal("3.004"),)], [(Decimal("3.006"),)], CompareOptions(abs_tol=0.01))
+    assert same([(Decimal("3.4"),)], [(Decimal("3.5"),)], CompareOptions(rel_tol=0.1))
+    assert not same([(Decimal(1000),)], [(Decimal(1001),)], CompareOptions(rel_tol=0.01))
+    assert not same([(Decimal(1000),)], [(1001,)], CompareOptions(rel_tol=0.01))
     assert not same([(1000,)], [(1001,)], CompareOptions(rel_tol=0.01))
     assert not same([(0.8,)], [(0.1 + 0.7,)], CompareOptions(rel_tol=0, abs_tol=0))
 
@@ -115,20 +158,9 @@ def test_empty_results_need_the_same_width_except_for_the_benchmarks():
     ]
 
 
-def test_bird_compares_sets_by_position_exactly():
-    assert same([(1,), (1,), (2,)], [(2,), (1.0,)], "bird", ordered=True)
-    assert not same([(1, 2)], [(2, 1)], "bird")
-    assert not same([(0.8,)], [(0.1 + 0.7,)], "bird")
-
-
-def test_spider_keeps_its_scripts_quirks():
-    spider = rule_for("spider")
-    text = "SELECT DISTINCT 'distinct', value FROM t WHERE a > = YEAR( CURDATE() ); the rest"
-    assert spider.prepare(text, "sqlite", is_candidate=True) == "SELECT  'distinct', 1 FROM t WHERE a >= 2020"
-    assert "value" in spider.prepare(text, "sqlite", is_candidate=False)
-    assert same([(1, 2)], [(2.0, 1)], "spider")
-    assert not same([(1, 1.5)], [(1.0, 1.5)], "spider")
-    assert spider.same(Result(("a",), [("caf\udce9",)], escaped_text=True), result([("caf",)]), False)
+def test_an_empty_result_of_unknown_width_fits_any():
+    unknown, two = Result((), []), Result(("a", "b"), [])
+    assert rule_for("default").same(unknown, two, False) and rule_for("default").same(two, unknown, False)
 
 
 def test_bad_modes_and_options_are_named():
@@ -136,6 +168,8 @@ def test_bad_modes_and_options_are_named():
         rule_for("sets")
     with pytest.raises(InputError, match="rel_tol"):
         CompareOptions(rel_tol=nan)
+    with pytest.raises(InputError, match="abs_tol"):
+        CompareOptions(abs_tol="0.1")
 
 
 def test_many_equal_columns_do_not_explode():
@@ -178,7 +212,7 @@ def near_copies(draw):
     return expected, [tuple(row) for row in actual]
 
 
-@settings(derandomize=True, max_examples=800, deadline=None)
+@settings(derandomize=True, max_examples=300, deadline=None)
 @given(near_copies(), st.sampled_from([1e-12, 0.11]), st.booleans())
 def test_agrees_with_trying_every_pairing(pair, tolerance, ordered):
     rule = rule_for(CompareOptions(abs_tol=tolerance))

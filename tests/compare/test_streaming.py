@@ -3,6 +3,7 @@ import tracemalloc
 from collections import Counter
 from datetime import date, datetime
 from decimal import Decimal
+from math import inf
 from random import Random
 
 import pytest
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 from sqlverdict.compare import spool, streaming
 from sqlverdict.compare.bags import unpaired
 from sqlverdict.compare.cells import comparable_columns
-from sqlverdict.compare.rules import rule_for
+from sqlverdict.compare.rules import CompareOptions, rule_for
 from sqlverdict.compare.spool import Shelf, Spool
 from sqlverdict.compare.ties import tie_sizes
 from sqlverdict.errors import ComparisonLimitError
@@ -28,10 +29,10 @@ def tiny_parts():
         yield
 
 
-def leftovers(expected, actual):
+def leftovers(expected, actual, tolerance=TOLERANCE):
     with Shelf() as shelf:
         return tuple(
-            map(list, streaming.unpaired_rows(Spool(shelf, expected), Spool(shelf, actual), TOLERANCE))
+            map(list, streaming.unpaired_rows(Spool(shelf, expected), Spool(shelf, actual), tolerance))
         )
 
 
@@ -67,6 +68,42 @@ def test_it_leaves_as_many_rows_as_the_comparator_does_in_memory(expected, data)
     actual = shuffled(expected[data.draw(st.integers(0, 5)) :] + changed)
     in_memory = unpaired(*comparable_columns(expected, actual), TOLERANCE)
     assert list(map(len, leftovers(expected, actual))) == list(map(len, in_memory))
+
+
+@pytest.mark.parametrize("count", [10, 90])
+@pytest.mark.parametrize(
+    ("options", "cell", "near", "far"),
+    [
+        ({}, lambda n: n / 3, lambda n: n / 3 * (1 + 9e-10), 0.1),
+        ({}, lambda n: n, lambda n: n * (1 + 9e-10), 0.1),
+        ({}, lambda n: [n / 3, "x"], lambda n: [n / 3 * (1 + 9e-10), "x"], [0.1, "x"]),
+        ({}, lambda n: n / 3 if n % 9 else None, lambda n: n / 3 + 1e-13 if n % 9 else None, inf),
+        ({}, str, str, "x"),
+        ({"rel_tol": 0, "abs_tol": 0.001}, float, lambda n: n + 0.0009, 0.1),
+        ({"rel_tol": 1e-6, "abs_tol": 0}, float, lambda n: n * (1 + 9e-7), 0.1),
+        ({"rel_tol": 0, "abs_tol": 0}, float, float, 1e-15),
+    ],
+)
+def test_only_the_rows_that_differ_are_left(count, options, cell, near, far):
+    tolerance = rule_for(CompareOptions(**options)).tolerance
+    expected, actual = [(n % 2, cell(n)) for n in range(count)], [(n % 2, near(n)) for n in range(count)]
+    assert leftovers(expected, shuffled(actual), tolerance) == ([], [])
+    assert leftovers(expected, shuffled([(0, far), *actual[1:]]), tolerance) == ([expected[0]], [(0, far)])
+    assert leftovers(expected, [*actual, (0, far)], tolerance) == ([], [(0, far)])
+
+
+def test_close_numbers_meet_across_a_line_of_the_grid(monkeypatch):
+    monkeypatch.setattr(streaming, "_TOLERANCES_IN_A_GRID_CELL", 8)
+    expected = [(1 + n / 3,) for n in range(120)]
+    assert leftovers(expected, [(number * (1 + 9e-10),) for (number,) in expected]) == ([], [])
+
+
+def test_a_spool_counts_and_keeps_its_rows():
+    rows = [(n, memoryview(b"x")) for n in range(21)]
+    with Shelf() as shelf:
+        kept = Spool(shelf, rows[:3])
+        kept.extend(rows[3:])
+        assert (len(kept), list(kept), list(map(len, kept.batches()))) == (21, rows, [8, 8, 5])
 
 
 def test_noise_in_every_number_hides_no_changed_row():

@@ -172,7 +172,6 @@ class _Pairing:
             return [row for _, row in left], [row for _, row in right]
         left.sort(key=_sort_key)
         right.sort(key=_sort_key)
-        # Walking both sorted lists pairs all that can be paired, if each row has one number.
         partner: dict[int, int] = {}
         i = j = 0
         while i < len(left) and j < len(right):
@@ -183,13 +182,23 @@ class _Pairing:
                 i += 1
             else:
                 j += 1
-        if len(left[0][0]) > 1 and len(partner) < min(len(left), len(right)):
+        if len(partner) < min(len(left), len(right)) and not self._is_walk_enough(left, right):
             self._augment(left, right, partner)
         paired = set(partner.values())
         return (
             [row for i, (_, row) in enumerate(left) if i not in paired],
             [row for j, (_, row) in enumerate(right) if j not in partner],
         )
+
+    def _is_walk_enough(self, left: list[_Point], right: list[_Point]) -> bool:
+        """Walking both sorted lists pairs all that can be, if each row has one number and only distance
+        decides. It does not where two exact numbers must be equal and others need only be near.
+        """
+        if len(self._tolerances) > 1:
+            return False
+        is_inexact = self._tolerances[0].is_inexact
+        ours, theirs = ({is_inexact(numbers[0]) for numbers, _ in side} for side in (left, right))
+        return all(ours) or all(theirs) or not any(ours | theirs)
 
     def _augment(self, left: list[_Point], right: list[_Point], partner: dict[int, int]) -> None:
         """Grow the pairing to a maximum one along augmenting paths."""
@@ -198,10 +207,14 @@ class _Pairing:
         values = [as_float(right[j][0][axis]) for j in by_axis]
         chosen = {i: j for j, i in partner.items()}
         reached_from: dict[int, int] = {}  # kept after a dead end, which stays one until a path is found
+        searched: set[Hashable] = set()  # repeats of a row have the same partners
         for start in [i for i in range(len(left)) if i not in chosen]:
             queue, free = deque([start]), None
             while queue and free is None:
                 i = queue.popleft()
+                if (written := (left[i][0], *map(type, left[i][0]))) in searched:
+                    continue
+                searched.add(written)
                 for j in by_axis[self._window(values, as_float(left[i][0][axis]), self._tolerances[axis])]:
                     if j not in reached_from and self._close(left[i], right[j]):
                         reached_from[j] = i
@@ -213,7 +226,7 @@ class _Pairing:
                 while free is not None:
                     i = partner[free] = reached_from[free]
                     chosen[i], free = free, chosen.get(i)
-                reached_from = {}
+                reached_from, searched = {}, set()
 
     def _window(self, values: list[float], centre: float, tolerance: Tolerance) -> slice:
         relative = tolerance.relative

@@ -6,7 +6,6 @@ import json
 import math
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
@@ -212,6 +211,8 @@ class _Form:
         if not isinstance(value, datetime):
             return value.isoformat()
         if value.tzinfo and not self.zoned_as_local:
-            with suppress(OverflowError):  # the end of year 9999, west of Greenwich
+            try:
                 value = value.astimezone(UTC)
+            except OverflowError:  # the end of year 9999, west of Greenwich
+                return value.isoformat(" ")
         return value.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")

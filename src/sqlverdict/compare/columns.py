@@ -147,9 +147,9 @@ class ColumnMatcher:
         return None
 
     def _distinct(self, options: list[int], mapping: dict[int, int]) -> list[int]:
-        """The unused options. Of columns with the very same cells, one stands for all."""
+        """The unused options. Of columns with the same cells and types, one stands for all."""
         used, distinct = set(mapping.values()), list[int]()
         for j in options:
-            if j not in used and all(self.actual[j].cells != self.actual[k].cells for k in distinct):
+            if j not in used and all(self.actual[j] != self.actual[k] for k in distinct):
                 distinct.append(j)
         return distinct
