@@ -136,6 +136,8 @@ class Target:
 
     def install(self, tree: ast.AST) -> None:
         """Compiled in a class, as `super()` needs."""
+        if self.function.__closure__:  # the new code must have the same free variables
+            tree.body.insert(0, ast.Expr(ast.Name("__class__", ast.Load())))
         module = ast.parse("from __future__ import annotations\nclass Holder: pass")
         module.body[1].body = [tree]
         code = compile(ast.fix_missing_locations(module), str(self.path), "exec")
@@ -146,13 +148,15 @@ class Target:
 
 def targets_in(package: Path) -> Iterator[Target]:
     functions = [each for each in gc.get_objects() if type(each) is FunctionType]
-    loaded = {(each.__code__.co_filename, each.__code__.co_firstlineno): each for each in functions}
+    loaded = {(f.__code__.co_filename, f.__code__.co_firstlineno, f.__code__.co_name): f for f in functions}
     for path in sorted(package.rglob("*.py")) or [package]:
         for statement in ast.parse(path.read_text()).body:
             for node in statement.body if isinstance(statement, ast.ClassDef) else [statement]:
                 if isinstance(node, ast.FunctionDef):
                     line = min(each.lineno for each in (node, *node.decorator_list))
-                    yield Target(path, node, loaded[str(path.resolve()), line], list(faults_in(node)))
+                    yield Target(
+                        path, node, loaded[str(path.resolve()), line, node.name], list(faults_in(node))
+                    )
 
 
 class Campaign:

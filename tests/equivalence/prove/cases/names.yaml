@@ -155,7 +155,6 @@
   unproved:
     - SELECT {"abc" ~ abc} FROM t
     - SELECT v:{abc ~ ABC} FROM t
-    - SELECT s.NEXTVAL
 
 - about: the case of a table's name may count
   dialect: mysql

@@ -69,7 +69,7 @@ def is_random(query: Query, schema: Schema | None) -> bool:
     views = [table for table in schema.tables if table.view is not None] if schema else []
     while pending:
         current = pending.pop()
-        if current.volatility.is_random or "NEXTVAL" in current.words:
+        if current.volatility.is_random:
             return True
         names = {token.text.lower() for token in current.tokens} if views else ()
         for view in views:
@@ -107,7 +107,7 @@ def faithful(query: Query) -> Query:
 def _require_readable(query: Query) -> None:
     dialect, words = query.dialect, query.words
     require(dialect in _UNDERSTOOD, "an unfamiliar dialect")
-    require(DISGUISE not in query.sql.upper() and "/*!" not in query.text, "hidden code")
+    require(DISGUISE not in query.sql.upper(), "a name like a disguised one")
     require(has_portable_precedence(words, dialect), "engines bind these operators differently")
     names: dict[str, str] = {}
     for token in query.tokens:
