@@ -125,3 +125,44 @@ def test_postgres_types(make_db):
         assert outcome(db, "SELECT 'a '::text", "SELECT 'a'") == "fail"
         unsortable = "SELECT name, to_json(name), point(1, 2) FROM run ORDER BY points"
         assert outcome(db, unsortable, f"{unsortable}, name DESC") == "pass"
+
+
+def test_a_sum_of_reals_is_added_again_in_eight_bytes(make_db):
+    script = "CREATE TABLE t AS SELECT n, CAST(n % 97 / 7.0 AS REAL) AS x FROM generate_series(1, 20000) AS n"
+    reference = "SELECT SUM(x), SUM(DISTINCT (n)) / 7 FROM t"
+    sql = "SELECT SUM((x)), SUM(n) / 7 FROM (SELECT * FROM t ORDER BY x DESC) AS q"
+    with connect(make_db("postgres", script)) as db:
+        verdict = grade(sql, reference, db=db, search=False)
+        assert verdict.outcome == "pass" and "8 bytes" in verdict.assumptions[0]
+        assert outcome(db, reference, sql.replace("(x)", "CASE WHEN n > 1 THEN x END")) == "fail"
+        assert outcome(db, reference, sql, compare=CompareOptions(rel_tol=0)) == "fail"
+
+
+def test_an_aggregate_that_leaves_its_order_open(races):
+    joined = "group_concat" if races.dialect == "sqlite" else "string_agg"
+    reference = f"SELECT {joined}(name, '; ') FROM run WHERE club = 'west'"
+    assert outcome(races, reference, "SELECT 'eve; dan'") == "undecided"
+    assert outcome(races, reference, "SELECT 'eve; ann'") == "fail"
+    assert outcome(races, reference, "SELECT 'eve,dan'") == "fail"
+    in_order = f"SELECT {joined}(name, '; ') FROM (SELECT name FROM run WHERE club = 'west' ORDER BY id) q"
+    assert outcome(races, in_order, "SELECT 'eve; dan'") == "fail"
+    by_club = f"SELECT club, {joined}(name, ',') FROM run GROUP BY club ORDER BY club"
+    assert outcome(races, by_club, f"{by_club} DESC") == "fail"
+
+
+def test_a_list_that_leaves_its_order_open(typed):
+    query = "SELECT array_agg(id{}) FROM run"
+    assert outcome(typed, query.format(""), query.format(" ORDER BY id DESC")) == "undecided"
+    assert outcome(typed, query.format(" ORDER BY id"), query.format(" ORDER BY id DESC")) == "fail"
+
+
+def test_a_column_beside_max_comes_from_any_tied_row(make_db):
+    with connect(make_db("sqlite", RACES)) as db:
+        best = "SELECT name, MAX(points) FROM run -- any of them"
+        picks = ["9, 'ann'", "9, 'cat'", "9, 'dan'", "7, 'dan'"]
+        assert [outcome(db, best, f"SELECT {pick}") for pick in picks] == ["pass", "pass", "fail", "fail"]
+        each = "SELECT club, name, MAX(points) FROM run WHERE points > 2 GROUP BY club ORDER BY club"
+        sql = "SELECT club, name, points FROM run WHERE name IN ('cat', '{}')"
+        assert outcome(db, each, sql.format("eve")) == "undecided"
+        assert outcome(db, each, sql.format("fay")) == "fail"
+        assert outcome(db, each, f"{each} DESC") == "fail"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -12,18 +13,21 @@ from sqlverdict.compare.rule import Memo, Rule
 from sqlverdict.compare.ties import Ranking
 from sqlverdict.engines import Engine, Result
 from sqlverdict.equivalence.near_ties import near_tie_ranking
+from sqlverdict.equivalence.open_aggregates import rows_tied_for_extreme, with_items_sorted, with_wide_sums
 from sqlverdict.equivalence.tie_probe import TieProbe
 from sqlverdict.equivalence.tie_variants import TieVariants
-from sqlverdict.errors import QueryError, QueryLimitError, SqlVerdictError
+from sqlverdict.errors import ComparisonLimitError, QueryError, QueryLimitError, SqlVerdictError
 from sqlverdict.sql.query import Query
 from sqlverdict.workers.phase import enter_phase
 
 # A result far longer than the reference's is wrong. Fetch enough of it to say how.
 _ROWS_WORTH_EXPLAINING = 20_000
+_DRIFT_OF_A_REAL_SUM = 0.02
 CHOICE_AMONG_TIES = (
     "the reference's LIMIT cuts through a tie in this data, and the candidate keeps other tied rows"
 )
 PICK_AMONG_TIES = "the reference picks among rows that tie in this data, and the candidate picks others"
+WIDE_SUMS = "sums of 4-byte floats depend on the order of adding, so they were compared in 8 bytes"
 
 
 class CannotTellError(SqlVerdictError):
@@ -95,10 +99,57 @@ class Observer:
             return Observation(assumptions=(CHOICE_AMONG_TIES,))
         if self._picks_other_tied_rows(TieVariants(probe, self._run_whole), actual):
             return Observation(assumptions=(PICK_AMONG_TIES,))
+        if self._agrees_with_wide_sums(candidate, actual):
+            return Observation(assumptions=(WIDE_SUMS,))
+        if self._picks_other_extreme(actual):
+            return Observation(assumptions=(PICK_AMONG_TIES,))
+        self._refuse_unordered_lists(actual)
         diff = rule.explain(expected, actual, ranking, memo)
         if reference.volatility.is_random and len(expected.rows) == len(actual.rows):
             raise CannotTellError("the results differ, but the reference's answer depends on chance")
         return Observation(diff)
+
+    def _agrees_with_wide_sums(self, candidate: Query, actual: Result) -> bool:
+        rule, queries = self._rule, (self._reference, candidate)
+        if candidate.dialect != "postgres" or not rule.tolerance.relative:
+            return False
+        if all("SUM" not in query.words for query in queries):
+            return False
+        rough = Rule("", replace(rule.options, rel_tol=max(rule.options.rel_tol, _DRIFT_OF_A_REAL_SUM)))
+        with suppress(ComparisonLimitError):
+            if not rough.same(self.expected, actual, ordered=False):
+                return False
+        answers = list(self._answers(map(with_wide_sums, queries)))
+        return len(answers) == 2 and self._accepts(*answers[0], answers[1][1])
+
+    def _picks_other_extreme(self, actual: Result) -> bool:
+        """Raises CannotTellError where several groups pick, since a row may then stand in for another's."""
+        expected, rule = self.expected, self._rule
+        if len(expected.rows) != len(actual.rows) or rule.same(expected, actual, ordered=False):
+            return False
+        try:
+            offered = rows_tied_for_extreme(self._reference, expected, self._run_whole)
+        except QueryError:
+            return False
+        if offered is None or not offered.rows or not rule.is_drawn_from(offered, actual):
+            return False
+        if "GROUP BY" in self._reference.words:
+            raise CannotTellError(
+                "the results differ only in rows that tie for the reference's MIN or MAX. "
+                "Make it pick one with ORDER BY"
+            )
+        return True
+
+    def _refuse_unordered_lists(self, actual: Result) -> None:
+        """Which columns hold the lists is not known, so agreement in any order is short of a pass."""
+        if len(self.expected.rows) != len(actual.rows) or self._rule.same(self.expected, actual, False):
+            return
+        pair = with_items_sorted(self._reference, self.expected, actual)
+        if pair and self._rule.same(pair[0], pair[1], ordered=False):
+            raise CannotTellError(
+                "the results differ only in the order of aggregated items, which the reference leaves open. "
+                "Give its aggregate an ORDER BY"
+            )
 
     def _picks_other_tied_rows(self, variants: TieVariants, actual: Result) -> bool:
         """Raises CannotTellError if no variant matches, but each row is one that the reference may give."""
