@@ -6,6 +6,7 @@ import os
 import pickle
 import socket
 import sys
+import tracemalloc
 from pathlib import Path
 
 import dask
@@ -103,6 +104,19 @@ def test_jobs_are_read_a_little_ahead_and_closing_kills_the_one_that_runs(shared
         next(pool.map([("hold the interpreter lock", str(marker))]))
         wait_until(lambda: marker.exists() and marker.read_text().endswith("\n"))
     assert not is_running(int(marker.read_text()))
+
+
+def test_the_driver_keeps_nothing_of_the_jobs_that_it_sent(shared):
+    with (
+        open_cluster(shared.address, [], print) as cluster,
+        open_pool(len, size=None, limits=Limits(), cluster=cluster) as pool,
+    ):
+        tracemalloc.start()
+        total = sum(size for _ in range(20) for _, size in pool.map([bytes(500_000)]))
+        held, _ = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+    assert total == 10_000_000
+    assert held < total / 2
 
 
 def test_what_cannot_be_sent(shared):

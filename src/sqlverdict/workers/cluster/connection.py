@@ -137,7 +137,9 @@ def open_cluster(
         for logger in map(logging.getLogger, ("distributed", "distributed.client")):
             stack.callback(logger.setLevel, logger.level)
             logger.setLevel(logging.CRITICAL)
-        client = _connect(distributed, address, patience, notice)
+        # Or the client would keep its last thousand messages, each with a batch of jobs.
+        with config.set({"distributed.admin.low-level-log-length": 0}):
+            client = _connect(distributed, address, patience, notice)
         stack.callback(_disconnect, client)
         cluster = Cluster(client, address, needs_of(targets), patience, notice)
         cluster.check_workers()
