@@ -45,8 +45,6 @@ if TYPE_CHECKING:
     from sqlverdict.guardrails import GuardrailPipeline as GuardrailPipeline
     from sqlverdict.guardrails import GuardrailResult as GuardrailResult
     from sqlverdict.integrations.mlflow import log_to_mlflow as log_to_mlflow
-    from sqlverdict.integrations.pytest_plugin.api import assert_eval as assert_eval
-    from sqlverdict.integrations.pytest_plugin.api import eval_case as eval_case
     from sqlverdict.limits import Limits as Limits
     from sqlverdict.llm import Llm as Llm
     from sqlverdict.llm import StubLlm as StubLlm
@@ -71,6 +69,8 @@ if TYPE_CHECKING:
     from sqlverdict.metrics.weights import WEIGHTS_V4 as WEIGHTS_V4
     from sqlverdict.metrics.weights import compute_composite_score as compute_composite_score
     from sqlverdict.policy import Policy as Policy
+    from sqlverdict.pytest_plugin.api import assert_eval as assert_eval
+    from sqlverdict.pytest_plugin.api import eval_case as eval_case
     from sqlverdict.schema import Schema as Schema
     from sqlverdict.solvers import DEFAULT_PROMPT_TEMPLATE as DEFAULT_PROMPT_TEMPLATE
     from sqlverdict.solvers import SCHEMA_PROMPT_TEMPLATE as SCHEMA_PROMPT_TEMPLATE
@@ -120,7 +120,7 @@ _EXPORTS = {
     "evals.prompts.registry": "PromptRegistry PromptVersion",
     "evals.scored.agent_suite": "TestCase run_suite",
     "guardrails": "GuardrailPipeline GuardrailResult",
-    "integrations.pytest_plugin.api": "assert_eval eval_case",
+    "pytest_plugin.api": "assert_eval eval_case",
     "integrations.mlflow": "log_to_mlflow",
     "limits": "Limits",
     "metrics.database": "build_schema_info",

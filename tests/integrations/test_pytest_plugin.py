@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from sqlverdict import EvalCase, InputError, assert_eval, eval_case
-from sqlverdict.integrations.pytest_plugin import options
+from sqlverdict.pytest_plugin import options
 from tests.evals.suites import sqlite_file
 
 pytest_plugins = ["pytester"]
@@ -244,7 +244,7 @@ def late(tmp_path):
 @pytest.fixture(autouse=True)
 def outside_any_test(monkeypatch):
     """So that these cases stay out of this run's own summary."""
-    monkeypatch.setattr("sqlverdict.integrations.pytest_plugin.api.current_test", lambda: None)
+    monkeypatch.setattr("sqlverdict.pytest_plugin.api.current_test", lambda: None)
 
 
 @pytest.mark.parametrize(("kind", "write"), [("sqlite", "DELETE FROM loan"), ("duckdb", "DROP TABLE loan")])

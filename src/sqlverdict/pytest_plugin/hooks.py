@@ -8,8 +8,8 @@ from typing import Any
 
 import pytest
 
-from sqlverdict.integrations.pytest_plugin import options
-from sqlverdict.integrations.pytest_plugin.outcomes import MARK, CaseFailure, results_of, running_test
+from sqlverdict.pytest_plugin import options
+from sqlverdict.pytest_plugin.outcomes import MARK, CaseFailure, results_of, running_test
 
 _CONVENTIONAL = (".sqlverdict.yaml", ".sqlverdict.yml")
 _SUITE_SUFFIXES = (".yaml", ".yml", ".json", ".jsonl", ".csv", ".tsv", ".xlsx")
@@ -33,7 +33,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[
     # Being named on the command line counts only for a file that pytest would otherwise refuse.
     is_named = not collectors and file_path.suffix in _SUITE_SUFFIXES and parent.session.isinitpath(file_path)
     if is_named or file_path.name.endswith(_CONVENTIONAL) or options.lists_suite(parent.config, file_path):
-        from sqlverdict.integrations.pytest_plugin.suite_file import SuiteFile
+        from sqlverdict.pytest_plugin.suite_file import SuiteFile
 
         outcome.force_result([*collectors, SuiteFile.from_parent(parent, path=file_path)])
 
@@ -95,6 +95,6 @@ def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
         if getattr(report, "when", None) == "call"
     }
     if results := [(test, result) for test, report in reports.items() for result in results_of(report)]:
-        from sqlverdict.integrations.pytest_plugin.summary import write_summary
+        from sqlverdict.pytest_plugin.summary import write_summary
 
         write_summary(terminalreporter, results)

@@ -11,8 +11,8 @@ from sqlverdict.cli.terminal import one_line
 from sqlverdict.cli.views.summary import percent
 from sqlverdict.evals.causes import FailureCause
 from sqlverdict.evals.summary import Tally
-from sqlverdict.integrations.pytest_plugin.options import is_strict
-from sqlverdict.integrations.pytest_plugin.outcomes import CaseResult
+from sqlverdict.pytest_plugin.options import is_strict
+from sqlverdict.pytest_plugin.outcomes import CaseResult
 
 _FRAGILE_LISTED = 20
 

@@ -12,9 +12,9 @@ from sqlverdict.cli.terminal import one_line, printable
 from sqlverdict.errors import InputError, SqlVerdictError
 from sqlverdict.evals.loaders import load_suite
 from sqlverdict.evals.settings import DEFAULT_SETTINGS
-from sqlverdict.integrations.pytest_plugin import options
-from sqlverdict.integrations.pytest_plugin.outcomes import MARK
-from sqlverdict.integrations.pytest_plugin.trial import Trial
+from sqlverdict.pytest_plugin import options
+from sqlverdict.pytest_plugin.outcomes import MARK
+from sqlverdict.pytest_plugin.trial import Trial
 from sqlverdict.solvers import Solver
 
 _SOLVER = pytest.StashKey[Solver | None]()

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlverdict.cases import Case, EvalCase, Expectation, Suite
 from sqlverdict.errors import InputError, SqlVerdictError
-from sqlverdict.integrations.pytest_plugin import options
-from sqlverdict.integrations.pytest_plugin.outcomes import MARK, current_test
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
+from sqlverdict.pytest_plugin import options
+from sqlverdict.pytest_plugin.outcomes import MARK, current_test
 
 if TYPE_CHECKING:
     from sqlverdict.compare.options import CompareOptions
@@ -84,7 +84,7 @@ def assert_eval(
     __tracebackhide__ = True
     from sqlverdict.engines import Engine, connect
     from sqlverdict.evals.settings import Settings
-    from sqlverdict.integrations.pytest_plugin.trial import Trial
+    from sqlverdict.pytest_plugin.trial import Trial
     from sqlverdict.solvers.callable import as_solver
 
     if scorers is not None:

@@ -15,9 +15,9 @@ from sqlverdict.evals.questions import Questions
 from sqlverdict.evals.reasons import verdict_because
 from sqlverdict.evals.settings import Settings
 from sqlverdict.evals.sources import find_sources
-from sqlverdict.integrations.pytest_plugin.outcomes import CaseFailure, CaseResult, record
 from sqlverdict.llm.errors import ErrorKind
 from sqlverdict.llm.secrets import scrub_answer, scrub_message
+from sqlverdict.pytest_plugin.outcomes import CaseFailure, CaseResult, record
 from sqlverdict.solvers import CallableSolver, Solver, SolverOutput
 
 if TYPE_CHECKING:
