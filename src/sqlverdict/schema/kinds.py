@@ -43,6 +43,8 @@ def kind_of(type_name: str, dialect: str) -> Kind:
     name = re.sub(r'^(?:(?:nullable|lowcardinality)\(|pg_catalog\.|public\.|["`\[])+', "", name)
     if dialect in ("tsql", "fabric") and (head := _head(name)) in ("bit", "timestamp"):
         return Kind.BOOLEAN if head == "bit" else Kind.BINARY
+    if dialect == "mysql" and _head(name) == "bit":
+        return Kind.INTEGER
     return _KINDS.get(_head(name), Kind.OTHER)
 
 

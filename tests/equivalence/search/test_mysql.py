@@ -111,6 +111,21 @@ def test_what_generated_rows_cannot_hold_is_not_searched(shop, sql, why):
 
 
 @pytest.mark.parametrize(
+    "pair",
+    [
+        clients("name = 'a'", "name = 'a '"),
+        clients("tier = 'mid'", "tier = 'MID'"),
+        clients("since = 2020", "since = 20"),
+        clients("name = 'a_b'", r"name LIKE 'a\_b'"),
+        clients("1 = 1", "'a' = 'A'"),
+        clients("id = 1", "id = (SELECT 1 FROM DUAL)"),
+    ],
+)
+def test_with_no_server_what_only_it_knows_is_left_undecided(pair):
+    assert grade(pair[1], pair[0], schema=DDL, dialect="mysql").outcome == "undecided"
+
+
+@pytest.mark.parametrize(
     ("pair", "is_proved"),
     [
         ((WITHOUT_SALES + "s.day IS NULL", WITHOUT_SALES + "s.id IS NULL"), False),  # 0000-00-00 IS NULL

@@ -6,6 +6,8 @@ Only the uses that are known to mean the same on generated rows are let through.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from sqlglot import exp
 
 from sqlverdict.names.scopes import Output, Resolved, SourceColumn
@@ -43,13 +45,33 @@ def use_that_generated_rows_lack(resolved: Resolved) -> str | None:
     return None
 
 
+def comparison_that_a_stand_in_lacks(resolved: Resolved) -> str | None:
+    tree = resolved.query.tree
+    for test in tree.find_all(exp.Predicate) if tree else ():
+        operands = [operand.unnest() for operand in test.iter_expressions()]
+        texts = [operand.name for operand in operands if operand.is_string]
+        if isinstance(test, exp.Like):
+            if any("\\" in text for text in texts):
+                return "only MySQL reads a backslash in a pattern as an escape"
+        elif any(text.endswith(" ") for text in texts) or len(set(texts)) == len(operands) > 1:
+            return "only MySQL knows whether its collation heeds padding and case here"
+        for column in filter(None, (_declared_behind(operand, resolved) for operand in operands)):
+            spellings = {label.lower() for label in column.enum}
+            if any(text.lower() in spellings and text not in column.enum for text in texts):
+                return f"only MySQL ignores the case of the labels of {column.name}"
+            is_short = any(operand.is_int and len(operand.name) < 3 for operand in operands)
+            if is_short and column.type.lower().startswith("year"):
+                return f"only MySQL reads two digits as a year of {column.name}"
+    return None
+
+
 def is_approximated(column: Column) -> bool:
     return bool(column.enum) or column.kind is Kind.UUID or _is_number_with_a_text(column)
 
 
 def _is_number_with_a_text(column: Column) -> bool:
     name = column.type.lower()
-    return column.kind.is_number and (name.startswith("bit") or "zerofill" in name)
+    return name.startswith("bit") or "zerofill" in name
 
 
 def _reason(column: Column) -> str:
@@ -97,7 +119,7 @@ def _passes_on(parent: exp.Expr, node: exp.Expr) -> bool:
     )
 
 
-def _are_like(column: Column, others: list[exp.Expr], resolved: Resolved) -> bool:
+def _are_like(column: Column, others: Iterable[exp.Expr], resolved: Resolved) -> bool:
     """Numbers beside a number, and text beside text."""
 
     def is_like(other: exp.Expr) -> bool:

@@ -9,14 +9,17 @@ from sqlglot.tokens import TokenType
 
 from sqlverdict.equivalence.search.compound import has_values
 from sqlverdict.equivalence.search.layout import Layout
-from sqlverdict.equivalence.search.mysql_types import use_that_generated_rows_lack
+from sqlverdict.equivalence.search.mysql_types import (
+    comparison_that_a_stand_in_lacks,
+    use_that_generated_rows_lack,
+)
 from sqlverdict.facts.catalog import words_in
 from sqlverdict.names.scopes import Resolved, SourceColumn
 from sqlverdict.sql.query import Query
 
 _PADDED = re.compile(r"(?:char|character|bpchar)\s*(?:\(\d+\))?", re.IGNORECASE)
 _OF_STORAGE = re.compile(
-    r"indexed(?: by)?|tablesample|_?rowid_?|ctid|information_schema|pg_catalog|(?:sqlite|pg|duckdb)_\w+"
+    r"indexed(?: by)?|tablesample|_?rowid_?|ctid|dual|information_schema|pg_catalog|(?:sqlite|pg|duckdb)_\w+"
 )
 _OF_INDEXES = (exp.Match, exp.MatchAgainst, exp.IndexTableHint, exp.Partition)
 
@@ -60,7 +63,9 @@ def obstacle_to(query: Query, resolved: Resolved, layout: Layout) -> str | None:
 
 
 def obstacle_to_a_stand_in(resolved: Resolved) -> str | None:
-    """Comparisons whose meaning lies in a PostgreSQL type that the stand-in lacks."""
+    """Comparisons whose meaning lies in a type that the stand-in lacks."""
+    if resolved.query.dialect == "mysql":
+        return comparison_that_a_stand_in_lacks(resolved)
     if resolved.query.dialect != "postgres" or resolved.query.tree is None:
         return None
     for test in resolved.query.tree.find_all(exp.Predicate):

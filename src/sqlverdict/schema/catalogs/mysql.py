@@ -65,7 +65,6 @@ def _sql_name(table: Draft) -> str:
 def _column(name: str, spelling: str, nullable: bool, collation: str | None) -> Column:
     spelling = re.sub(r" /\*.*\*/$", "", spelling)  # MariaDB's notes on how it is stored
     kind, labels = kind_of(spelling, "mysql"), enum_labels(spelling, "mysql")
-    kind = Kind.INTEGER if spelling.startswith("bit") else kind
     return Column(name=name, type=spelling, kind=kind, nullable=nullable, collation=collation, enum=labels)
 
 
