@@ -1,15 +1,17 @@
-"""Limits on what a query may cost, to read and to run."""
+"""Limits on what input may cost, to read and to run. docs/limits.md gives the reasons."""
 
 import math
 from dataclasses import asdict, dataclass
 
 from sqlverdict.errors import InputError
 
-# Checked on the tokens, before parsing. docs/engines.md gives the reasons.
+# Checked on the tokens, before parsing.
 MAX_SQL_CHARACTERS = 200_000
 MAX_NESTING = 64
 MAX_OPERATORS_PER_EXPRESSION = 1_000
 MAX_PARSE_STEPS = 200_000
+
+MAX_REPLY_CHARACTERS = 1_000_000
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -246,6 +246,15 @@ def test_a_misspelt_final_block_beats_a_valid_draft():
         f"```sql\n{DRAFT}\n```\nOn reflection:\n<answer>CANNOT_ANSWER</answer>",
         f"<think>{DRAFT}</think>I cannot answer that.",
         '{"sql": null, "reason": "There is no weather table."}',
+        f"CANNOT_ANSWER\n\nIf there were such a table, the query would be:\n```sql\n{DRAFT}\n```",
+        f"**CANNOT_ANSWER**: no weather here. Assuming a table for it, you could run:\n\n{DRAFT};",
+        f"```sql\nCANNOT_ANSWER\n```\nHypothetically:\n```sql\n{DRAFT}\n```",
+        f"With weather data it would be\n```sql\n{DRAFT}\n```\nThere is none.\n\nAnswer: CANNOT_ANSWER",
+        "Yes, I see what you mean. I cannot say how much.",
+        "Yes, rain matters. I cannot say how much. There is no weather table.",
+        "Yes, that cannot be answered. I cannot say more.",
+        "The answer is unknown. I cannot say more.",
+        "The tables are about pets. I cannot say how much.",
     ],
 )
 def test_recognises_a_refusal(reply):
@@ -261,6 +270,8 @@ def test_recognises_a_refusal(reply):
         "Select the pets from the list, then count them.",
         "You would use a SELECT statement with a join.",
         "Sorry for the wait. The answer is 12.",
+        "Yes it will rain. I cannot say how much.",
+        "The answer is 12, but I can't tell you exactly why.",
         "```sql\n```",
         "```python\nprint(12)\n```",
         '{"query": "pets from Oslo"}',
@@ -270,6 +281,21 @@ def test_recognises_a_refusal(reply):
 )
 def test_other_text_is_neither_sql_nor_a_refusal(reply):
     assert extract_sql(reply) == Extracted(None, False)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "CANNOT_ANSWER\nWait, it works if I use the draft table:\n```sql\n@\n```",
+        "If there were no such table I would say CANNOT_ANSWER.\n```sql\n@\n```",
+        "CANNOT_ANSWER would be wrong here.\n```sql\n@\n```",
+        "<think>\nCANNOT_ANSWER\nif not for the draft table</think>\n```sql\n@\n```",
+        "CANNOT_ANSWER\nif the draft table is left out.\nFinal answer:\n```sql\n@\n```",
+        "```sql\n@\n```\nIf that is not it:\nCANNOT_ANSWER",
+    ],
+)
+def test_a_query_that_is_meant_outranks_the_word_for_declining(reply):
+    assert extract_sql(reply.replace("@", DRAFT)) == Extracted(DRAFT)
 
 
 def test_refuses_what_is_not_text():

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from sqlverdict.errors import InputError
+from sqlverdict.limits import MAX_REPLY_CHARACTERS
 from sqlverdict.sql.dialects import dialect_name
 from sqlverdict.sql.extract import statements, wording
 from sqlverdict.sql.extract.decoration import undecorated
@@ -25,10 +26,13 @@ def extract_sql(reply: str, *, dialect: str | None = None) -> Extracted:
     """The final SQL of a model's reply, exactly as written.
 
     It is not checked or repaired: a write, several statements or a typo come back whole.
+    So does a reply that is too long to search, which intake then refuses for its length.
     """
     if not isinstance(reply, str):
         raise InputError(f"a reply must be a string, not {type(reply).__name__}")
     dialect, reply = dialect_name(dialect), reply.removeprefix(BYTE_ORDER_MARK)
+    if len(reply) > MAX_REPLY_CHARACTERS:
+        return Extracted(reply)
     scan = Scan(reply, dialect)
     best = _final(scan.offers)
     if best and best.sql == reply.strip():
@@ -40,6 +44,8 @@ def extract_sql(reply: str, *, dialect: str | None = None) -> Extracted:
     if (plain := undecorated(reply)) != reply and not (best and _only_seems_decorated(best, dialect)):
         reply, scan = plain, Scan(plain, dialect)
         best = _final(scan.offers)
+    if best and best.sql and best.standing < Standing.FINAL and wording.only_supposes(scan.spoken, best.sql):
+        return Extracted(None, refused=True)
     if best and best.standing > Standing.MENTIONED:
         return Extracted(best.sql, refused=best.sql is None)
     offers_another_way = best and re.search(r"\b(?:but|however|instead)\b", scan.spoken, re.IGNORECASE)

@@ -75,6 +75,22 @@ _REFUSAL = re.compile(
     | \b(?:out\ of|outside|beyond)\ (?:the\ )?scope\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+# An answer that holds back only a detail, as in "Yes, it will rain. I cannot say how much."
+_HEDGED_ANSWER = re.compile(
+    r"""(?:yes,?\ (?!i\b|but\b|sorry\b)|the\ answer\ is\ (?!not\b|un))[^.!;]{1,200}?[.!;,]\ (?:(?:but|though)\ )?
+    i\ (?:cannot|can't)\ (?:say|tell)(?:\ you)?(?:\ exactly)?
+    \ (?:how\ \w+|when|where|why|which|more)(?:\ exactly)?(?:[.!]|\Z)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_DECLINES = re.compile(
+    r"^[ \t*`#]*+(?:\w++:[ *`]*+)?CANNOT_ANSWER[*`]*+[ \t\r]*+(?:$|[.:(\u2013\u2014-])", re.M
+)
+_SUPPOSES = re.compile(r"\b(?:if|would|were|assuming|suppos\w++|hypothetical\w*+|imagine)\b", re.IGNORECASE)
+_RETRACTS = re.compile(
+    r"\b(?:wait|actually|correction|on (?:reflection|second thought)|my mistake|i was wrong|after all"
+    r"|can be answered|i can answer)\b",
+    re.IGNORECASE,
+)
 
 
 def line_at(text: str, start: int) -> str:
@@ -108,7 +124,18 @@ def is_code(line: str) -> bool:
 
 
 def is_refusal(text: str) -> bool:
-    return bool(_REFUSAL.search(" ".join(text.replace("\u2019", "'").split())))
+    text = " ".join(text.replace("\u2019", "'").split())
+    if hedged := _HEDGED_ANSWER.match(text):
+        text = hedged[0].lower().rpartition("i can")[0] + text[hedged.end() :]
+    return bool(_REFUSAL.search(text))
+
+
+def only_supposes(text: str, sql: str) -> bool:
+    """Does the text declare CANNOT_ANSWER, and show the query only as what other data would allow?"""
+    before, found, after = text.rpartition(sql)
+    words = f"{before}\n{after}"
+    declared = _DECLINES.search(words) if found else None
+    return bool(declared and _SUPPOSES.search(before) and not _RETRACTS.search(words, declared.end()))
 
 
 def _bare(line: str) -> str:
