@@ -14,6 +14,9 @@ OPENERS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE})
 CLOSERS = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE})
 STRINGS = frozenset(kind for kind in TokenType if kind.name.endswith("STRING"))
 _QUOTED = STRINGS | {TokenType.IDENTIFIER}
+# Teradata also spells these SEL, INS, UPD and DEL.
+_VERBS = (TokenType.SELECT, TokenType.INSERT, TokenType.UPDATE, TokenType.DELETE)
+_WORDS = dict.fromkeys(_QUOTED, "") | {verb: verb.name for verb in _VERBS}
 
 Edit = tuple[int, int, str]
 """Replace text[start:end] with the string."""
@@ -32,7 +35,9 @@ def tokenize(text: str, dialect: str) -> list[Token]:
 
 def words_of(tokens: Iterable[Token]) -> list[str]:
     """Each token's text in upper case, or "" if it is quoted and so cannot be a keyword."""
-    return ["" if token.token_type in _QUOTED else token.text.upper() for token in tokens]
+    return [
+        _WORDS[token.token_type] if token.token_type in _WORDS else token.text.upper() for token in tokens
+    ]
 
 
 def place_of(text: str, offset: int) -> str:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sqlverdict import verify_equivalence
+from sqlverdict import RejectedSqlError, verify_equivalence
 from sqlverdict.equivalence.diff.structure import structural_differences
 from sqlverdict.names.resolve import resolve
 from sqlverdict.schema import read_ddl
@@ -197,6 +197,26 @@ def test_each_dialect_s_own_words_are_no_difference():
     new = "SELECT id, COALESCE(km, 0), COUNT(*) FROM trip GROUP BY 1, km ORDER BY COUNT(*) DESC LIMIT 3"
     report = verify_equivalence(old, new, "tsql", "snowflake")
     assert (report.verdict, report.differences) == ("likely_equivalent", [])
+
+
+@pytest.mark.parametrize(
+    ("old", "dialects"),
+    [
+        ("SEL id, COALESCE(km, 0) FROM trip WHERE id IN (SEL id FROM bus)", ("teradata", "snowflake")),
+        ("SELECT id, NVL(km, 0) FROM trip WHERE id IN (SELECT id FROM bus)", ("oracle", "databricks")),
+    ],
+)
+def test_a_legacy_query_is_held_against_its_translation(old, dialects):
+    new = "SELECT id, COALESCE(km, 0) FROM trip WHERE id IN (SELECT id FROM bus)"
+    assert verify_equivalence(old, new, *dialects).verdict == "likely_equivalent"
+    wrong = new.replace("km, 0", "km, 1")
+    assert verify_equivalence(old, wrong, *dialects, schema=DDL).verdict == "not_equivalent"
+
+
+@pytest.mark.parametrize("write", ["DEL FROM trip", "WITH t AS (SEL 1) UPD trip SET km = 0"])
+def test_teradata_s_short_writes_are_writes(write):
+    with pytest.raises(RejectedSqlError, match=r"DELETE is not a read-only query|UPDATE writes"):
+        Query(write, "teradata")
 
 
 @pytest.mark.parametrize(
