@@ -8,7 +8,7 @@ import pytest
 
 from sqlverdict.compare.rules import CompareOptions, rule_for
 from sqlverdict.engines import connect
-from sqlverdict.equivalence.prove import prove
+from sqlverdict.equivalence.prove import is_provable, prove
 from sqlverdict.facts.declared import References
 from sqlverdict.schema import read_ddl
 from sqlverdict.sql.query import Query
@@ -34,6 +34,25 @@ def test_lists_only_the_keys_it_needs():
     assert proof_of("SELECT COUNT(id) FROM team", "SELECT COUNT(*) FROM team").keys == (
         "team.id is never NULL",
     )
+
+
+@pytest.mark.parametrize(
+    ("candidate", "reference"),
+    [
+        (
+            "SELECT a.name FROM team a JOIN team b ON a.code = b.code",
+            "SELECT name FROM team WHERE code NOTNULL",
+        ),
+        (
+            "SELECT code, rank FROM team WHERE code > '' EXCEPT SELECT code, rank FROM team WHERE id > 1",
+            "SELECT DISTINCT code, rank FROM team t WHERE code > '' "
+            "AND NOT EXISTS (SELECT 1 FROM team WHERE id > 1 AND code = t.code)",
+        ),
+    ],
+)
+def test_lists_the_key_that_makes_two_rows_one(candidate, reference):
+    assert proof_of(candidate, reference).keys == ("team.code is unique",)
+    assert proof_of(candidate, reference, trusts=lambda _: False) is None
 
 
 def test_does_not_rely_on_a_broken_key():
@@ -87,6 +106,51 @@ def test_extra_columns_only_where_the_rule_allows_them():
     assert proof_of(wide, narrow) is None
     assert proof_of(narrow, wide, lenient) is None
     assert proof_of("SELECT DISTINCT name, rank FROM team", "SELECT DISTINCT name FROM team", lenient) is None
+
+
+def test_extra_columns_by_position_are_the_last_ones():
+    lenient = CompareOptions(allow_extra_columns=True, strict_column_order=True)
+    assert proof_of("SELECT id, name FROM team", "SELECT id FROM team", lenient)
+    assert proof_of("SELECT name, id FROM team", "SELECT id FROM team", lenient) is None
+
+
+def test_extra_columns_are_told_apart_by_their_table():
+    wide = "SELECT t.id, p.id, 1 FROM player p, team t"
+    lenient = CompareOptions(allow_extra_columns=True)
+    assert proof_of(wide, "SELECT p.id FROM player p, team t", lenient)
+    assert proof_of(wide, "SELECT id FROM player UNION SELECT id FROM team", lenient) is None
+
+
+@pytest.mark.parametrize(
+    ("candidate", "reference", "is_proved"),
+    [
+        (JOINED, ALONE, True),
+        (JOINED, "SELECT code FROM player", False),
+        ("SELECT name FROM team", "SELECT my_function(name) FROM team", False),
+        ("SELECT group_concat(t.id) FROM team t, note", "SELECT group_concat(t.id) FROM note, team t", False),
+        ("SELECT id FROM team", "SELECT id FROM team ORDER BY name COLLATE NOCASE", False),
+        ("SELECT id FROM team ORDER BY name COLLATE NOCASE", "SELECT id FROM team", False),
+    ],
+)
+def test_the_quick_question_has_the_same_guards(candidate, reference, is_proved):
+    queries = Query(candidate, "sqlite"), Query(reference, "sqlite")
+    assert is_provable(*queries, schema("sqlite"), rule_for("default")) is is_proved
+
+
+@pytest.mark.parametrize("ask", [prove, is_provable])
+def test_one_text_in_two_dialects_is_never_proved(ask):
+    sql = "SELECT rank / 2 FROM team"
+    assert not ask(Query(sql, "duckdb"), Query(sql, "sqlite"), schema("sqlite"), rule_for("default"))
+
+
+def test_a_schema_of_another_dialect_says_nothing_of_types_or_views():
+    def is_proved(*pair):
+        return prove(*(Query(sql, "duckdb") for sql in pair), schema("sqlite"), rule_for("default"))
+
+    joined = "SELECT {}.rank FROM player p JOIN team t ON p.rank = t.rank"
+    assert is_proved("SELECT t.id FROM team t", "SELECT id FROM team")
+    assert not is_proved(joined.format("p"), joined.format("t"))
+    assert not is_proved("SELECT id FROM team_view", "SELECT id FROM team")
 
 
 def test_a_random_view_is_never_proved():
