@@ -38,6 +38,8 @@ if TYPE_CHECKING:
     from sqlverdict.errors import RejectedSqlError as RejectedSqlError
     from sqlverdict.errors import SqlVerdictError as SqlVerdictError
     from sqlverdict.errors import WritableAccountWarning as WritableAccountWarning
+    from sqlverdict.evals.loaders import load_predictions as load_predictions
+    from sqlverdict.evals.loaders import load_suite as load_suite
     from sqlverdict.evals.prompts.registry import PromptRegistry as PromptRegistry
     from sqlverdict.evals.prompts.registry import PromptVersion as PromptVersion
     from sqlverdict.evals.scored.agent_suite import TestCase as TestCase
@@ -45,6 +47,7 @@ if TYPE_CHECKING:
     from sqlverdict.guardrails import GuardrailPipeline as GuardrailPipeline
     from sqlverdict.guardrails import GuardrailResult as GuardrailResult
     from sqlverdict.integrations.mlflow import log_to_mlflow as log_to_mlflow
+    from sqlverdict.integrations.tools import SqlTools as SqlTools
     from sqlverdict.limits import Limits as Limits
     from sqlverdict.llm import Llm as Llm
     from sqlverdict.llm import StubLlm as StubLlm
@@ -117,11 +120,12 @@ _EXPORTS = {
     "equivalence.witness": "Witness",
     "errors": """DatabaseUnavailableError InputError MissingExtraError QueryError QueryLimitError
         RejectedSqlError SqlVerdictError WritableAccountWarning""",
+    "evals.loaders": "load_predictions load_suite",
     "evals.prompts.registry": "PromptRegistry PromptVersion",
     "evals.scored.agent_suite": "TestCase run_suite",
     "guardrails": "GuardrailPipeline GuardrailResult",
-    "pytest_plugin.api": "assert_eval eval_case",
     "integrations.mlflow": "log_to_mlflow",
+    "integrations.tools": "SqlTools",
     "limits": "Limits",
     "metrics.database": "build_schema_info",
     "metrics.evaluate": """evaluate evaluate_batch evaluate_correctness evaluate_quality evaluate_safety
@@ -133,6 +137,7 @@ _EXPORTS = {
     "metrics.weights": "WEIGHTS WEIGHTS_V2 WEIGHTS_V3 WEIGHTS_V4 compute_composite_score",
     "llm": "Llm StubLlm",
     "policy": "Policy",
+    "pytest_plugin.api": "assert_eval eval_case",
     "schema": "Schema",
     "solvers": """DEFAULT_PROMPT_TEMPLATE SCHEMA_PROMPT_TEMPLATE CallableSolver HttpSolver PromptSolver
         Solver SolverError SolverOutput""",
