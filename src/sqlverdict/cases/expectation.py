@@ -183,8 +183,8 @@ class ExpectRows(Expectation):
     def __post_init__(self) -> None:
         if not isinstance(self.rows, list | tuple):
             raise ExpectationError("rows", "`rows` must be a list, such as [[1, Ann], [2, Bo]]")
-        names = self.columns or next((row for row in self.rows if isinstance(row, Mapping)), ())
-        self._set("columns", tuple(names))
+        first_mapping: Mapping[str, Any] = next((row for row in self.rows if isinstance(row, Mapping)), {})
+        self._set("columns", tuple(self.columns or first_mapping))
         rows = tuple(self._cells(row, number) for number, row in enumerate(self.rows, 1))
         for number, row in enumerate(rows, 1):
             if not row or len(row) != len(self.columns or rows[0]):
