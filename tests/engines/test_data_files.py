@@ -8,6 +8,7 @@ import pytest
 
 from sqlverdict import connect, grade
 from sqlverdict.errors import InputError, RejectedSqlError
+from sqlverdict.files.marks import file_marks
 
 ORDERS = "id,city,amount,day,zip\n1,Zürich,12.5,2024-01-31,01234\n2,Oslo,,2024-02-01,99999\n"
 ROWS = [(1, "Zürich", 12.5, date(2024, 1, 31), "01234"), (2, "Oslo", None, date(2024, 2, 1), "99999")]
@@ -141,3 +142,22 @@ def test_a_damaged_parquet_file_or_a_name_taken_twice_is_refused(tmp_path):
     (tmp_path / "Items.csv").write_text(ORDERS)
     with pytest.raises(InputError, match="would both be the table"):
         connect(tmp_path)
+
+
+@pytest.mark.parametrize("target", ["lake", "lake/*", "lake/long.csv", "duckdb:///lake/long.csv"])
+def test_files_are_recognised_by_their_content_wherever_they_lie(tmp_path, target):
+    def marks(place, last):
+        (tmp_path / place / "lake").mkdir(parents=True)
+        (tmp_path / place / "lake/long.csv").write_text("n\n" + "1\n" * 20_000 + last)
+        return file_marks([target], str(tmp_path / place))
+
+    assert marks("here", "1") == marks("moved", "1") != marks("edited", "2")
+
+
+def test_a_renamed_table_or_partition_is_a_change(tmp_path):
+    write_parquet(tmp_path / "events", ", PARTITION_BY (year)")
+    seen = {tuple(file_marks([str(tmp_path)]))}
+    for old, new in (("events/year=2024", "events/year=2025"), ("events", "visits")):
+        (tmp_path / old).rename(tmp_path / new)
+        seen.add(tuple(file_marks([str(tmp_path)])))
+    assert len(seen) == 3

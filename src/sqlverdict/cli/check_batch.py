@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from itertools import chain
 from pathlib import Path
@@ -17,11 +17,9 @@ from sqlverdict.files.records import Column, Record, read_records, with_ids
 from sqlverdict.files.spill import SpillDict, SpillList
 from sqlverdict.storage.log_reader import LogFormat
 from sqlverdict.storage.log_writer import LogWriter
-from sqlverdict.verification.jobs import Verified, VerifyJob, VerifyWork, lost
+from sqlverdict.verification.jobs import VerifyJob, VerifyWork, verify_all
 from sqlverdict.verification.report import Decision, Report
-from sqlverdict.workers.cluster.connection import Cluster, open_cluster
-from sqlverdict.workers.cluster.pool import open_pool
-from sqlverdict.workers.failure import JobFailure
+from sqlverdict.workers.cluster.connection import open_cluster
 
 CHECK_LOG = LogFormat(name="sqlverdict-check", version=1, record_type="query")
 
@@ -52,7 +50,7 @@ def check_batch(
     with ExitStack() as stack:
         cluster = stack.enter_context(open_cluster(scheduler, files, _note))
         log = out and stack.enter_context(LogWriter.create(out, CHECK_LOG, {"batch": str(path)}))
-        for job, verified in stack.enter_context(closing(_verify_all(jobs, work, parallel, cluster))):
+        for job, verified in stack.enter_context(closing(verify_all(jobs, work, parallel, cluster))):
             by_id[job.id] = report = verified.result.final_report
             decisions[report.decision] += 1
             notes.update(dict.fromkeys(verified.warnings))
@@ -75,16 +73,6 @@ def check_batch(
         )
         _print_worst(SpillList((id, report) for id, report in in_order if report.suggested_review), out)
     return reports
-
-
-def _verify_all(
-    jobs: Sequence[VerifyJob], work: VerifyWork, parallel: int | None, cluster: Cluster | None
-) -> Generator[tuple[VerifyJob, Verified]]:
-    with open_pool(work, size=parallel, limits=work.limits, cluster=cluster) as pool:
-        for job, outcome in pool.map(jobs):
-            if isinstance(outcome, InputError):
-                raise outcome
-            yield job, lost(job, outcome, work) if isinstance(outcome, JobFailure) else outcome
 
 
 def _note(message: str) -> None:

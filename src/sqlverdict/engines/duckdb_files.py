@@ -8,10 +8,10 @@ from dataclasses import replace
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
-from sqlverdict.engines.data_files import DataTable
 from sqlverdict.engines.duckdb import EmptyDuckDBEngine
 from sqlverdict.engines.duckdb_csv import load_csv
 from sqlverdict.errors import InputError, RejectedSqlError
+from sqlverdict.files.data_tables import DataTable
 from sqlverdict.limits import Limits
 from sqlverdict.schema import Schema
 from sqlverdict.sql.dialects import quote_name, quote_text

@@ -14,13 +14,13 @@ from urllib.parse import unquote
 
 from sqlverdict.engines.base import Engine
 from sqlverdict.engines.connector import ConnectorEngine, EngineHolder, is_connector
-from sqlverdict.engines.data_files import find_tables
 from sqlverdict.engines.execute_fn import FunctionEngine
 from sqlverdict.engines.extras import require
 from sqlverdict.engines.passwords import redact
 from sqlverdict.engines.sqlite import BorrowedSQLiteEngine, SQLiteEngine
 from sqlverdict.engines.warehouses import WAREHOUSES, open_warehouse, warehouse_of
 from sqlverdict.errors import InputError
+from sqlverdict.files.data_tables import find_tables
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
 from sqlverdict.sql.dialects import dialect_name
 

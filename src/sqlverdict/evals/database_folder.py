@@ -4,7 +4,7 @@ from contextlib import suppress
 from os import PathLike
 from pathlib import Path, PureWindowsPath
 
-from sqlverdict.engines.data_files import find_tables
+from sqlverdict.files.data_tables import find_tables
 
 _SUFFIXES = (".sqlite", ".duckdb", ".db")
 

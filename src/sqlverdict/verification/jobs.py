@@ -16,15 +16,16 @@ from sqlverdict.errors import InputError, SqlVerdictError
 from sqlverdict.limits import Limits
 from sqlverdict.verification.repair_result import RepairResult
 from sqlverdict.verification.report import Report
+from sqlverdict.workers.cluster.pool import open_pool
 from sqlverdict.workers.failure import JobFailure
 from sqlverdict.workers.open_engines import OpenEngines, start_preparing
 from sqlverdict.workers.phase import enter_phase
-from sqlverdict.workers.pool import WorkerPool
 
 if TYPE_CHECKING:
     from sqlverdict.engines import Engine
     from sqlverdict.policy import Policy
     from sqlverdict.schema import Schema
+    from sqlverdict.workers.cluster.connection import Cluster
 
 
 class VerifyJob(NamedTuple):
@@ -105,10 +106,10 @@ class VerifyWork:
 
 
 def verify_all(
-    jobs: Iterable[VerifyJob], work: VerifyWork, parallel: int | None
+    jobs: Iterable[VerifyJob], work: VerifyWork, parallel: int | None, cluster: Cluster | None = None
 ) -> Generator[tuple[VerifyJob, Verified]]:
     """Each job with its result, in the order they finish. A job that had to be killed needs review."""
-    with WorkerPool(work, size=parallel, limits=work.limits) as pool:
+    with open_pool(work, size=parallel, limits=work.limits, cluster=cluster) as pool:
         for job, outcome in pool.map(jobs):
             if isinstance(outcome, InputError):
                 raise outcome

@@ -1,6 +1,5 @@
 """What the pages ask of the suite's database. Whatever runs a user's SQL does so in a worker."""
 
-import os
 import threading
 import warnings
 from dataclasses import dataclass, replace
@@ -8,6 +7,7 @@ from dataclasses import dataclass, replace
 from sqlverdict.cases import Case, Suite
 from sqlverdict.engines import connect
 from sqlverdict.errors import InputError, WritableAccountWarning
+from sqlverdict.evals.database_folder import is_database_folder
 from sqlverdict.evals.questions import Questions
 from sqlverdict.evals.sources import Sources, find_sources
 from sqlverdict.migration.differ import diff_all
@@ -36,7 +36,7 @@ class Database:
     @property
     def is_one_of_several(self) -> bool:
         """A test then needs a `db_id`."""
-        return bool(self.ids) or os.path.isdir(self._target or "")  # noqa: PTH112 - a URL may be too long
+        return bool(self.ids) or bool(self._target and is_database_folder(self._target))
 
     def schema(self, db_id: str | None = None) -> Schema | None:
         sources, settings = self._sources(db_id), self.workspace.settings

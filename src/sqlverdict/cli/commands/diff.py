@@ -41,7 +41,7 @@ def diff(
             "--db",
             "--duckdb-path",
             metavar="TARGET",
-            help="A URL, a file, or a folder of <db_id>/<db_id>.sqlite.",
+            help="A URL, a database file, Parquet or CSV files, or a folder of <db_id>/<db_id>.sqlite.",
         ),
     ] = None,
     new_db: Annotated[

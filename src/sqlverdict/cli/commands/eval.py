@@ -34,7 +34,8 @@ def evaluate(
         str | None,
         Option(
             metavar="TARGET",
-            help="A URL, a file, or a folder of <db_id>/<db_id>.sqlite. Default: the suite's.",
+            help="A URL, a database file, Parquet or CSV files, or a folder of <db_id>/<db_id>.sqlite. "
+            "Default: the suite's.",
         ),
     ] = None,
     predictions: Annotated[

@@ -21,7 +21,7 @@ def mcp(
             "--duckdb",
             metavar="TARGET",
             envvar="SQLVERDICT_DB",
-            help="A database file or a URL. Without one there is no run_sql.",
+            help="A URL, a database file, or Parquet or CSV files. Without one there is no run_sql.",
         ),
     ] = None,
     schema: shared.SchemaFile = None,

@@ -69,20 +69,24 @@ def guess_types(schema: Schema, queries: Sequence[Query]) -> Guess | None:
     clues.follow_keys(schema)
 
     def typed(table: Table) -> Table:
-        columns = (each if each.type else clues.typed(each) for each in table.columns if each.name)
+        columns = (clues.typed(each) if _needs_a_type(each) else each for each in table.columns if each.name)
         return replace(table, columns=tuple(columns)) if _lacks_types(table) else table
 
     named = [
         f"{table.name}.{each.name}"
         for table in filter(_lacks_types, read)
         for each in table.columns
-        if not each.type and each.name.lower() in names
+        if _needs_a_type(each) and each.name.lower() in names
     ]
     return Guess(replace(schema, tables=tuple(map(typed, schema.tables))), named)
 
 
 def _lacks_types(table: Table) -> bool:
-    return table.view is None and not all(column.type for column in table.columns)
+    return table.view is None and any(map(_needs_a_type, table.columns))
+
+
+def _needs_a_type(column: Column) -> bool:
+    return not column.type and not column.generated
 
 
 def _checks(tables: list[Table], dialect: str) -> Iterator[exp.Expr]:

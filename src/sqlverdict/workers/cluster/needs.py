@@ -2,14 +2,12 @@
 
 import hashlib
 import os
-import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 from sqlverdict.files.marks import file_marks
 
@@ -17,13 +15,12 @@ Needs = dict[str, Any]
 """Plain data, so that a worker of any version can read it and say that it differs."""
 
 _PACKAGES = ("sqlverdict", "sqlglot", "duckdb")
-_FILE_URL = re.compile(r"(?:sqlite3?|duckdb)(?:\+\w+)?://(.*)", re.IGNORECASE | re.DOTALL)
 
 
 def needs_of(targets: Iterable[str | Path | None]) -> Needs:
     """`targets` are paths and URLs. Those that name no file on this machine are left to the jobs."""
     folder = str(Path.cwd())
-    names = dict.fromkeys(name for target in targets if target for name in _readings(str(target)))
+    names = dict.fromkeys(str(target) for target in targets if target)
     files = {name: mark for name in names if (mark := _mark(folder, name))}
     return {"versions": _versions(), "folder": folder, "files": files}
 
@@ -40,8 +37,9 @@ def unmet(needs: Needs) -> str | None:
     for name, wanted in needs["files"].items():
         if (mark := _mark(needs["folder"], name)) != wanted:
             problem = "cannot read" if mark is None else "has a different copy of"
+            place = name if "://" in name else Path(needs["folder"], os.path.expanduser(name))  # noqa: PTH111
             return (
-                f"{problem} {_resolved(needs['folder'], name)}. "
+                f"{problem} {place}. "
                 "Every worker needs the same file at the same path: use a shared folder, or copy it"
             )
     return None
@@ -55,23 +53,6 @@ def _versions() -> dict[str, str]:
     return found
 
 
-def _readings(target: str) -> Iterator[str]:
-    if not (url := _FILE_URL.fullmatch(target.strip())):
-        yield target
-        return
-    for text in (url[1].removeprefix("/"), url[1]):
-        yield from (text, unquote(text.partition("?")[0]))
-
-
-def _resolved(folder: str, name: str) -> Path:
-    return Path(folder, os.path.expanduser(name))  # noqa: PTH111  pathlib raises on odd names
-
-
 def _mark(folder: str, name: str) -> str | None:
-    path = _resolved(folder, name)
-    with suppress(OSError, ValueError):  # A URL may be too long for a path.
-        if name and path.is_dir():
-            return "folder"
-        if path.is_file() and (marks := file_marks([str(path)])):
-            return hashlib.sha256(marks[0]).hexdigest()
-    return None
+    marks = file_marks([name], folder)
+    return hashlib.sha256(b"".join(marks)).hexdigest() if marks else None
