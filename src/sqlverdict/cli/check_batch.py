@@ -8,13 +8,14 @@ from itertools import chain
 from pathlib import Path
 
 from sqlverdict.checks.flag import Severity
-from sqlverdict.cli.terminal import complain, draw, one_line, say, say_json_listing
+from sqlverdict.cli.terminal import draw, note, say, say_json_listing
 from sqlverdict.cli.views.flags import DECISION_STYLES
 from sqlverdict.cli.views.layout import heading, plain_table
 from sqlverdict.errors import InputError
 from sqlverdict.evals.database_folder import find_database, is_database_folder
 from sqlverdict.files.records import Column, Record, read_records, with_ids
 from sqlverdict.files.spill import SpillDict, SpillList
+from sqlverdict.markup.text import one_line
 from sqlverdict.storage.log_reader import LogFormat
 from sqlverdict.storage.log_writer import LogWriter
 from sqlverdict.verification.jobs import VerifyJob, VerifyWork, verify_all
@@ -45,21 +46,21 @@ def check_batch(
     jobs = _read_jobs(path, target)
     by_id: SpillDict[str, Report] = SpillDict()
     decisions: Counter[Decision] = Counter()
-    notes: dict[str, None] = {}
+    warnings: dict[str, None] = {}
     files = chain([work.schema_path, work.policy_path], (job.target for job in jobs))
     with ExitStack() as stack:
-        cluster = stack.enter_context(open_cluster(scheduler, files, _note))
+        cluster = stack.enter_context(open_cluster(scheduler, files, note))
         log = out and stack.enter_context(LogWriter.create(out, CHECK_LOG, {"batch": str(path)}))
         for job, verified in stack.enter_context(closing(verify_all(jobs, work, parallel, cluster))):
             by_id[job.id] = report = verified.result.final_report
             decisions[report.decision] += 1
-            notes.update(dict.fromkeys(verified.warnings))
+            warnings.update(dict.fromkeys(verified.warnings))
             if log:
                 log.append({"id": job.id, **report.to_dict()})
         if log:
             log.finish(job.id for job in jobs)
-    for note in notes:
-        _note(note)
+    for warning in warnings:
+        note(warning)
     reports = SpillList(by_id[job.id] for job in jobs)
     in_order = zip((job.id for job in jobs), reports, strict=True)
     totals = {str(decision): decisions[decision] for decision in Decision}
@@ -73,10 +74,6 @@ def check_batch(
         )
         _print_worst(SpillList((id, report) for id, report in in_order if report.suggested_review), out)
     return reports
-
-
-def _note(message: str) -> None:
-    complain(f"note: {message}")
 
 
 def _read_jobs(path: Path, target: str | None) -> Sequence[VerifyJob]:

@@ -4,7 +4,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-from sqlverdict.cli.terminal import complain, console
+from sqlverdict.cli.terminal import complain, console, note
 from sqlverdict.evals.runner import RunObserver
 from sqlverdict.storage.log_reader import Record
 from sqlverdict.storage.log_writer import LogWriteError
@@ -34,7 +34,7 @@ class RunProgress(RunObserver):
             self._bar.progress.advance(self._bar.task)
 
     def notice(self, message: str) -> None:
-        complain(f"note: {message}")
+        note(message)
 
     def __enter__(self) -> Self:
         return self

@@ -4,27 +4,15 @@ from __future__ import annotations
 
 import io
 import os
-import re
 import sys
 from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from sqlverdict.markup.text import printable
+
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
-
-# Controls but for tab and newline; line separators; marks that reorder text; lone surrogates.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: object) -> str:
-    """Spell out the characters that a terminal would obey."""
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(text).replace("\r\n", "\n"))
-
-
-def one_line(text: object, width: int = 200) -> str:
-    line = " ".join(printable(text).split())
-    return line if len(line) <= width else line[: width - 3] + "..."
 
 
 def command_line(*arguments: object) -> str:
@@ -83,6 +71,10 @@ def say_plainly(text: str, end: str = "\n") -> None:
 
 def complain(text: str) -> None:
     console(stderr=True).print(printable(text), soft_wrap=True)
+
+
+def note(message: object) -> None:
+    complain(f"note: {message}")
 
 
 def tolerate_any_encoding() -> None:

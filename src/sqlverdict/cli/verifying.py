@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from sqlverdict.cli.terminal import complain
+from sqlverdict.cli.terminal import note
 from sqlverdict.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,5 +47,5 @@ def verify_one(sql: str, question: str | None, target: str | None, work: VerifyW
     with closing(verify_all([VerifyJob("0", sql, question, target)], work, 1)) as results:
         verified = next(results)[1]
     for warning in verified.warnings:
-        complain(f"note: {warning}")
+        note(warning)
     return verified.result

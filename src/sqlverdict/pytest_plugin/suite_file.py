@@ -8,10 +8,10 @@ import pytest
 
 from sqlverdict.cases import Case
 from sqlverdict.cli.solver_flags import SolverFlags
-from sqlverdict.cli.terminal import one_line, printable
 from sqlverdict.errors import InputError, SqlVerdictError
 from sqlverdict.evals.loaders import load_suite
 from sqlverdict.evals.settings import DEFAULT_SETTINGS
+from sqlverdict.markup.text import one_line, printable
 from sqlverdict.pytest_plugin import options
 from sqlverdict.pytest_plugin.outcomes import MARK
 from sqlverdict.pytest_plugin.trial import Trial

@@ -7,10 +7,9 @@ from collections import Counter
 import pytest
 
 from sqlverdict.cases import Outcome
-from sqlverdict.cli.terminal import one_line
-from sqlverdict.cli.views.summary import percent
 from sqlverdict.evals.causes import FailureCause
 from sqlverdict.evals.summary import Tally
+from sqlverdict.markup.text import one_line, percent
 from sqlverdict.pytest_plugin.options import is_strict
 from sqlverdict.pytest_plugin.outcomes import CaseResult
 

@@ -7,7 +7,6 @@ from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
 from sqlverdict.cases import Case, EvalCase, Outcome, Suite
-from sqlverdict.cli.terminal import one_line, printable
 from sqlverdict.equivalence.verdict import Verdict
 from sqlverdict.evals.causes import FailureCause
 from sqlverdict.evals.grader import GradeJob, Grader
@@ -17,6 +16,7 @@ from sqlverdict.evals.settings import Settings
 from sqlverdict.evals.sources import find_sources
 from sqlverdict.llm.errors import ErrorKind
 from sqlverdict.llm.secrets import scrub_answer, scrub_message
+from sqlverdict.markup.text import one_line, printable
 from sqlverdict.pytest_plugin.outcomes import CaseFailure, CaseResult, record
 from sqlverdict.solvers import CallableSolver, Solver, SolverOutput
 

@@ -12,6 +12,7 @@ from sqlverdict.cli.options import AsJson
 from sqlverdict.cli.terminal import say, say_json
 from sqlverdict.errors import InputError
 from sqlverdict.files.text import read_bytes
+from sqlverdict.markup.text import counted
 
 
 def audit(
@@ -51,8 +52,7 @@ def _print_status(pack: dict[str, Any]) -> None:
         if good := pack["total_verifications"]:
             say(f"The chain holds up to line {good}, written at {pack['last_record_at']}.")
         return
-    count = pack["chain_records"]
-    say(f"OK: chain intact ({count:,} record{'s' * (count != 1)})", "bold green")
+    say(f"OK: chain intact ({counted(pack['chain_records'], 'record')})", "bold green")
     for line in pack["torn_lines"]:
         say(f"Line {line} replaced a half-written line, and keeps its text under torn_line.")
     say("To expose a cut tail later, keep this away from the log:")

@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 
 from sqlverdict.cli import verifying as shared
 from sqlverdict.cli.exit_codes import ExitCode
-from sqlverdict.cli.terminal import complain, say_json
+from sqlverdict.cli.terminal import note, say_json
 from sqlverdict.errors import InputError, WritableAccountWarning
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
 
@@ -85,7 +85,7 @@ def _built(db: str, limits: Limits) -> Schema:
         connect(db, limits=limits) as engine,
     ):
         for warning in engine.warnings:
-            complain(f"note: {warning}")
+            note(warning)
         return engine.schema()
 
 

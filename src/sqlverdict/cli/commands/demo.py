@@ -13,7 +13,7 @@ def demo(as_json: AsJson = False) -> None:
     from sqlverdict.cases import Outcome
     from sqlverdict.cli.progress import RunProgress
     from sqlverdict.cli.views.cases import print_case, print_case_list, print_next_steps
-    from sqlverdict.cli.views.summary import print_scores
+    from sqlverdict.cli.views.summary import print_accuracy
     from sqlverdict.evals.examples import example_suite
     from sqlverdict.evals.examples.shop import SHOP_FILE, shop_database
     from sqlverdict.evals.loaders import load_suite
@@ -34,7 +34,7 @@ def demo(as_json: AsJson = False) -> None:
     say_wrapped(f"{len(run.cases)} example answers, graded just now on a generated shop database.", "bold")
     say_wrapped("They were written for this demo, so the scores measure no real system.")
     print_case_list("Verdicts", run.cases)
-    print_scores(summary.overall)
+    print_accuracy(summary.overall)
     if lucky := next((graded for graded in run.cases if graded.verdict.outcome is Outcome.FRAGILE), None):
         say()
         say_wrapped("A fragile answer matches on today's rows, but only by luck. Here is one:")

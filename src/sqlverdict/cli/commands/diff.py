@@ -11,7 +11,7 @@ from typer import Exit, Option
 
 from sqlverdict.cli.exit_codes import ExitCode
 from sqlverdict.cli.options import Scheduler
-from sqlverdict.cli.terminal import complain, say_json
+from sqlverdict.cli.terminal import complain, note, say_json
 from sqlverdict.errors import InputError
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
 
@@ -131,7 +131,7 @@ def diff(
         limits=limits,
     )
     for warning in setup.warnings:
-        complain(f"note: {warning}")
+        note(warning)
     if batch is None or only is not None:
         is_fine = _one(pairs[0], setup, as_json)
     else:

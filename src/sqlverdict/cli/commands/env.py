@@ -11,7 +11,8 @@ from typer import Exit, Option, Typer
 
 from sqlverdict.cli.exit_codes import ExitCode
 from sqlverdict.cli.options import AsJson
-from sqlverdict.cli.terminal import complain, draw, one_line, say, say_json
+from sqlverdict.cli.terminal import complain, draw, say, say_json
+from sqlverdict.markup.text import one_line
 
 if TYPE_CHECKING:
     from sqlverdict.env.baseline import Played
@@ -38,8 +39,8 @@ def serve(
     idle_seconds: Annotated[float, Option(metavar="N", help="How long an unused session is kept.")] = 600,
 ) -> None:
     """Serve the environment over HTTP and WebSocket."""
-    from sqlverdict.cli.views.layout import counted
     from sqlverdict.env import load_tasks, server
+    from sqlverdict.markup.text import counted
 
     tasks = load_tasks(task_file, db=db, split=split)
     app = server.create_app(tasks, jobs=jobs, max_sessions=max_sessions, idle_seconds=idle_seconds)

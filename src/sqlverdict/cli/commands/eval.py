@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -14,18 +14,14 @@ from typer import Argument, Exit, Option
 from sqlverdict.cli.exit_codes import ExitCode
 from sqlverdict.cli.options import AsJson, Scheduler
 from sqlverdict.cli.solver_flags import SolverFlags
-from sqlverdict.cli.terminal import say, say_json, say_wrapped
+from sqlverdict.cli.terminal import say_json
 from sqlverdict.errors import InputError
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
 
 if TYPE_CHECKING:
-    from sqlverdict.cases import Outcome, Suite
+    from sqlverdict.cases import Suite
     from sqlverdict.compare.rules import CompareOptions
-    from sqlverdict.evals.gate import GateResult
-    from sqlverdict.evals.run import GradedCase, Run
-    from sqlverdict.evals.summary import Summary
-
-_CASES_LISTED = 5
+    from sqlverdict.evals.run import Run
 
 
 def evaluate(
@@ -193,7 +189,9 @@ def evaluate(
     if as_json:
         say_json({**summary.to_dict(), "gate": gate and asdict(gate)} | ({"scores": means} if scores else {}))
     else:
-        _report(summary, gate, means)
+        from sqlverdict.cli.views.run import print_run
+
+        print_run(summary, gate, means)
     if gate and not gate.passed:
         raise Exit(ExitCode.GATE_FAILED)
 
@@ -226,41 +224,3 @@ def _rule(mode: str, **options: Any) -> str | CompareOptions:
         flag = "--" + next(iter(given)).replace("_", "-")
         raise InputError(f"{flag} cannot change --compare {mode}, which is that benchmark's own rule")
     return replace(named.options, **given)
-
-
-def _first_cases(run: Run, outcomes: Iterable[Outcome]) -> dict[Outcome, tuple[list[GradedCase], int]]:
-    """A few cases with each outcome, and how many there are. A case's attempts lie together."""
-    listed: dict[Outcome, list[GradedCase]] = {outcome: [] for outcome in outcomes}
-    counts = dict.fromkeys(listed, 0)
-    last_ids: dict[Outcome, str] = {}
-    for graded in run.cases:
-        if (outcome := graded.verdict.outcome) in listed and last_ids.get(outcome) != graded.case.id:
-            last_ids[outcome] = graded.case.id
-            counts[outcome] += 1
-            if counts[outcome] <= _CASES_LISTED:
-                listed[outcome].append(graded)
-    return {outcome: (cases, counts[outcome]) for outcome, cases in listed.items()}
-
-
-def _report(summary: Summary, gate: GateResult | None, means: dict[str, Any] | None) -> None:
-    from sqlverdict.cases import Outcome
-    from sqlverdict.cli.views.cases import print_case_list, print_next_steps
-    from sqlverdict.cli.views.summary import print_summary
-
-    print_summary(summary, in_full=False)
-    if means:
-        from sqlverdict.cli.views.scores import print_scores
-
-        print_scores(means)
-    example = None
-    titles = {Outcome.FRAGILE: "Fragile", Outcome.FAIL: "Failed"}
-    for outcome, (cases, count) in _first_cases(summary.run, titles).items():
-        part = f" ({len(cases)} of {count:,})" if count > len(cases) else ""
-        print_case_list(titles[outcome] + part, cases)
-        example = cases[0] if cases else example
-    print_next_steps(summary.run, example)
-    if gate:
-        say()
-        say_wrapped(
-            f"Gate {'passed' if gate.passed else 'failed'}: {gate.reason}", "green" if gate.passed else "red"
-        )

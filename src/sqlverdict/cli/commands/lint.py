@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 from sqlverdict.cli.exit_codes import ExitCode
 from sqlverdict.cli.options import AsJson
-from sqlverdict.cli.terminal import complain, say_json
+from sqlverdict.cli.terminal import note, say_json
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
 
 
@@ -54,7 +54,7 @@ def lint(
         jobs=jobs,
     )
     for notice in report.notices:
-        complain(f"note: {notice}")
+        note(notice)
     if as_json:
         say_json(report.to_dict())
     else:

@@ -8,7 +8,7 @@ from typer import Option
 
 from sqlverdict.cli import verifying as shared
 from sqlverdict.cli.commands.audit import _key as audit_key
-from sqlverdict.cli.terminal import complain
+from sqlverdict.cli.terminal import note
 from sqlverdict.errors import InputError
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
 
@@ -48,7 +48,7 @@ def mcp(
 
     if audit_log is None and (actor, key_env, key_file) != (None, None, None):
         raise InputError("--actor, --key-env and --key-file go with --audit-log")
-    with warnings.catch_warnings(record=True) as notes:
+    with warnings.catch_warnings(record=True) as caught:
         tools = SqlTools(
             db,
             schema=schema,
@@ -60,6 +60,6 @@ def mcp(
             limits=Limits(timeout_seconds=timeout, memory_mb=memory_mb),
         )
     with tools:
-        for note in notes:
-            complain(f"note: {note.message}")
+        for warning in caught:
+            note(warning.message)
         serve(tools)

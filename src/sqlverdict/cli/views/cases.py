@@ -5,10 +5,11 @@ from textwrap import indent
 
 from rich.text import Text
 
-from sqlverdict.cli.terminal import command_line, draw, one_line, printable, say, say_wrapped
+from sqlverdict.cli.terminal import command_line, draw, say, say_wrapped
 from sqlverdict.cli.views.layout import heading, outcome_text, plain_table, usage_text
 from sqlverdict.evals.run import GradedCase, Run
 from sqlverdict.evals.summary import recorded_cause
+from sqlverdict.markup.text import one_line, printable
 
 
 def once_each(attempts: Iterable[GradedCase]) -> list[GradedCase]:
@@ -73,7 +74,10 @@ def print_case(graded: GradedCase) -> None:
         "expected": case.expect,
         "solver": output
         and usage_text(
-            output.prompt_tokens, output.completion_tokens, output.cost_usd, output.latency_seconds
+            tokens_in=output.prompt_tokens,
+            tokens_out=output.completion_tokens,
+            cost_usd=output.cost_usd,
+            seconds=output.latency_seconds,
         ),
     }
     for name, value in given.items():

@@ -5,10 +5,10 @@ from textwrap import indent
 from typing import Any
 
 from sqlverdict.checks.flag import Flag, Severity
-from sqlverdict.cli.terminal import one_line, say
+from sqlverdict.cli.terminal import say
 from sqlverdict.cli.views.github import annotate
-from sqlverdict.cli.views.layout import counted
 from sqlverdict.integrations.dbt.results import Change, ModelResult, Status
+from sqlverdict.markup.text import counted, one_line
 
 _STYLES = {Status.PASSED: "green", Status.REVIEW: "yellow", Status.BLOCKED: "bold red", Status.SKIPPED: "dim"}
 _LEVELS = {

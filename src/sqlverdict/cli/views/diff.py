@@ -6,10 +6,11 @@ from textwrap import indent
 
 from rich.text import Text
 
-from sqlverdict.cli.terminal import draw, one_line, say, say_json_listing
-from sqlverdict.cli.views.layout import counted, heading, plain_table
+from sqlverdict.cli.terminal import draw, say, say_json_listing
+from sqlverdict.cli.views.layout import heading, plain_table
 from sqlverdict.equivalence.diff.report import DifferenceSeverity, EquivalenceReport, EquivalenceVerdict
 from sqlverdict.files.spill import SpillList
+from sqlverdict.markup.text import counted, one_line
 from sqlverdict.migration.batch import Batch, is_unfinished
 
 _PAIRS_LISTED = 20

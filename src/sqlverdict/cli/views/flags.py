@@ -3,7 +3,8 @@
 from rich.cells import cell_len
 
 from sqlverdict.checks.flag import Flag, Location, Severity
-from sqlverdict.cli.terminal import one_line, printable, say
+from sqlverdict.cli.terminal import say
+from sqlverdict.markup.text import one_line, printable
 from sqlverdict.verification.report import Decision, Report
 
 DECISION_STYLES = {Decision.DELIVER: "green", Decision.REVIEW: "yellow", Decision.REJECT: "red"}

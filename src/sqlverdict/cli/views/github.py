@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlverdict.cli.terminal import printable, say
+from sqlverdict.cli.terminal import say
+from sqlverdict.markup.text import printable
 
 _MAX_MESSAGE = 4_000  # The runner cuts it near here, and would not say so.
 

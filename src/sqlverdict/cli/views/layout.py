@@ -4,7 +4,8 @@ from rich.table import Table
 from rich.text import Text
 
 from sqlverdict.cases import Outcome
-from sqlverdict.cli.terminal import say
+from sqlverdict.cli.terminal import say, say_wrapped
+from sqlverdict.markup.text import dollars
 
 OUTCOME_STYLES = {
     Outcome.PASS: "green",
@@ -18,6 +19,11 @@ OUTCOME_STYLES = {
 def heading(text: str) -> None:
     say()
     say(text, "bold")
+
+
+def print_gate(passed: bool, reason: str) -> None:
+    say()
+    say_wrapped(f"Gate {'passed' if passed else 'failed'}: {reason}", "green" if passed else "red")
 
 
 def plain_table(alignments: str, *titles: str) -> Table:
@@ -34,18 +40,17 @@ def outcome_text(outcome: Outcome) -> Text:
 
 
 def usage_text(
-    tokens_in: int | None, tokens_out: int | None, dollars: float | None, seconds: float | None
+    *,
+    tokens_in: int | None = None,
+    tokens_out: int | None = None,
+    cost_usd: float | None = None,
+    seconds: float | None = None,
 ) -> str:
     """Only what was measured."""
     parts = [
         tokens_in is not None and f"{tokens_in:,} tokens in",
         tokens_out is not None and f"{tokens_out:,} tokens out",
-        dollars is not None
-        and (f"${dollars:,.2f}" if dollars >= 0.1 else f"${dollars:.6f}".rstrip("0").rstrip(".")),
+        cost_usd is not None and dollars(cost_usd),
         seconds is not None and f"{seconds:,.2f} s",
     ]
     return ", ".join(part for part in parts if part)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

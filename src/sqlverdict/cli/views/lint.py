@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
-from sqlverdict.cli.terminal import one_line, say
-from sqlverdict.cli.views.layout import counted
+from sqlverdict.cli.terminal import say
 from sqlverdict.cli.views.summary import listed_ids
 from sqlverdict.evals.lint.finding import Finding
 from sqlverdict.evals.lint.suite import LintReport
+from sqlverdict.markup.text import counted, one_line
 
 _LISTED = 5
 

@@ -3,7 +3,8 @@
 from typing import Any
 
 from sqlverdict.cli.terminal import draw, say_wrapped
-from sqlverdict.cli.views.layout import counted, heading, plain_table
+from sqlverdict.cli.views.layout import heading, plain_table
+from sqlverdict.markup.text import counted
 from sqlverdict.metrics.registry import METRICS, SUMMARY_SCORES
 from sqlverdict.metrics.results import shown
 

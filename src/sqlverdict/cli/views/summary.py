@@ -5,13 +5,14 @@ from pathlib import Path
 from rich.text import Text
 
 from sqlverdict.cases import Outcome
-from sqlverdict.cli.terminal import draw, one_line, say, say_wrapped
-from sqlverdict.cli.views.layout import OUTCOME_STYLES, counted, heading, plain_table, usage_text
+from sqlverdict.cli.terminal import draw, say, say_wrapped
+from sqlverdict.cli.views.layout import OUTCOME_STYLES, heading, plain_table, usage_text
 from sqlverdict.evals.causes import FailureCause
 from sqlverdict.evals.repeats import Repeats
 from sqlverdict.evals.spending import Spending
 from sqlverdict.evals.statistics import Rate
 from sqlverdict.evals.summary import Summary, Tally
+from sqlverdict.markup.text import counted, one_line, percent
 
 _NOT_MEASURED = "not measured"
 _MAX_GROUPS = 25
@@ -34,7 +35,7 @@ def print_summary(summary: Summary, *, in_full: bool) -> None:
     say_wrapped(f"{Path(header['suite']).name}: {', '.join(facts)}", "bold")
     if not run.finished:
         say_wrapped(f"Not finished: these figures cover {counted(len(run.cases), 'answer')}.", "yellow")
-    print_scores(summary.overall, summary.repeats)
+    print_accuracy(summary.overall, summary.repeats)
     if summary.spending:
         _print_spending((header.get("solver") or {}).get("name"), summary.spending)
     if summary.repeats:
@@ -46,7 +47,7 @@ def print_summary(summary: Summary, *, in_full: bool) -> None:
         _print_reasons(_REASON_HEADINGS[outcome], groups, in_full)
 
 
-def print_scores(tally: Tally, repeats: Repeats | None = None) -> None:
+def print_accuracy(tally: Tally, repeats: Repeats | None = None) -> None:
     table = plain_table("<><<")
     rates = {"accuracy": tally.accuracy, "strict accuracy": tally.strict_accuracy}
     if repeats:
@@ -71,7 +72,9 @@ def print_scores(tally: Tally, repeats: Repeats | None = None) -> None:
 
 def _print_spending(solver: str | None, spending: Spending) -> None:
     calls = counted(spending.calls, "call") + f" ({spending.cached:,} from the cache)" * bool(spending.cached)
-    used = usage_text(spending.prompt_tokens, spending.completion_tokens, spending.cost_usd, None)
+    used = usage_text(
+        tokens_in=spending.prompt_tokens, tokens_out=spending.completion_tokens, cost_usd=spending.cost_usd
+    )
     if 0 < spending.priced < spending.calls:
         used += f" for the {spending.priced:,} with a price"
     table = plain_table("<")
@@ -147,8 +150,3 @@ def _print_reasons(title: str, groups: dict[str, list[str]], in_full: bool) -> N
 
 def _cell(rate: Rate | None) -> str:
     return "-" if rate is None else percent(rate.value)
-
-
-def percent(value: float) -> str:
-    """Only all is 100%, and only none is 0%."""
-    return f"{min(max(value, 0.001), 0.999) if 0 < value < 1 else value:.1%}"
