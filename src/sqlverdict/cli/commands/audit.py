@@ -1,17 +1,15 @@
 """`sqlverdict audit`."""
 
-import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Exit, Option
 
+from sqlverdict.cli import options
+from sqlverdict.cli.audit_key import audit_key
 from sqlverdict.cli.exit_codes import ExitCode
-from sqlverdict.cli.options import AsJson
 from sqlverdict.cli.terminal import say, say_json
-from sqlverdict.errors import InputError
-from sqlverdict.files.text import read_bytes
 from sqlverdict.markup.text import counted
 
 
@@ -22,18 +20,14 @@ def audit(
         str | None,
         Option(metavar="TEXT", help="What an earlier audit printed. Exposes a cut or rewritten log."),
     ] = None,
-    key_env: Annotated[
-        str | None, Option(metavar="NAME", help="The environment variable that holds the log's key.")
-    ] = None,
-    key_file: Annotated[
-        Path | None, Option(metavar="FILE", help="The file that holds the log's key.")
-    ] = None,
-    as_json: AsJson = False,
+    key_env: options.KeyEnv = None,
+    key_file: options.KeyFile = None,
+    as_json: options.AsJson = False,
 ) -> None:
     """Check that an audit log is as it was written."""
     from sqlverdict.audit import AuditLog
 
-    log = AuditLog(path, key=_key(key_env, key_file))
+    log = AuditLog(path, key=audit_key(key_env, key_file))
     if as_json and not evidence:
         status = log.verify_chain(checkpoint=checkpoint)
         say_json(asdict(status))
@@ -57,15 +51,3 @@ def _print_status(pack: dict[str, Any]) -> None:
         say(f"Line {line} replaced a half-written line, and keeps its text under torn_line.")
     say("To expose a cut tail later, keep this away from the log:")
     say(f"  --checkpoint {pack['checkpoint']}")
-
-
-def _key(variable: str | None, file: Path | None) -> str | bytes | None:
-    """Never the key itself: other users can read a command line."""
-    if variable is not None and file is not None:
-        raise InputError("give --key-env or --key-file, not both")
-    if variable is not None and not os.environ.get(variable):
-        # The name is not shown, in case it is the key.
-        raise InputError("--key-env takes the name of an environment variable, and this one is not set")
-    if file is not None:
-        return read_bytes(file).removesuffix(b"\n").removesuffix(b"\r")
-    return None if variable is None else os.environ[variable]

@@ -5,21 +5,21 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from sqlverdict.cli import verifying as shared
+from sqlverdict.cli import options
 from sqlverdict.cli.exit_codes import ExitCode
-from sqlverdict.cli.options import Scheduler
 from sqlverdict.cli.terminal import say_json
+from sqlverdict.cli.verifying import one_target, verify_one
 from sqlverdict.errors import InputError
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
 
 
 def check(
-    sql: shared.Sql = None,
-    question: shared.Question = None,
-    dialect: shared.Dialect = None,
-    db: shared.Db = None,
-    schema: shared.SchemaFile = None,
-    policy: shared.PolicyFile = None,
+    sql: options.Sql = None,
+    question: options.Question = None,
+    dialect: options.Dialect = None,
+    db: options.Db = None,
+    schema: options.SchemaFile = None,
+    policy: options.PolicyFile = None,
     batch: Annotated[
         Path | None,
         Option(
@@ -27,19 +27,19 @@ def check(
         ),
     ] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="With --batch: log every report here.")] = None,
-    jobs: Annotated[int | None, Option(metavar="N", help="Worker processes. Default: one a core.")] = None,
-    scheduler: Scheduler = None,
-    duckdb_path: shared.DuckDbPath = None,
-    postgres_dsn: shared.PostgresDsn = None,
-    timeout: shared.Timeout = DEFAULT_LIMITS.timeout_seconds,
-    memory_mb: shared.MemoryMb = DEFAULT_LIMITS.memory_mb,
-    as_json: shared.AsJson = False,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    duckdb_path: options.DuckDbPath = None,
+    postgres_dsn: options.PostgresDsn = None,
+    timeout: options.Timeout = DEFAULT_LIMITS.timeout_seconds,
+    memory_mb: options.MemoryMb = DEFAULT_LIMITS.memory_mb,
+    as_json: options.AsJsonOut = False,
 ) -> None:
     """Look for silent bugs in a query. Exit with 0 to deliver, 1 to review, 2 to reject."""
     from sqlverdict.cli.views.flags import print_report
     from sqlverdict.verification.jobs import VerifyWork
 
-    target = shared.one_target(db, duckdb_path, postgres_dsn)
+    target = one_target(db, duckdb_path, postgres_dsn)
     limits = Limits(timeout_seconds=timeout, memory_mb=memory_mb)
     work = VerifyWork(limits=limits, dialect=dialect, schema_path=schema, policy_path=policy)
     if batch is not None:
@@ -57,7 +57,7 @@ def check(
     elif scheduler is not None:
         raise InputError("--scheduler goes with --batch")
     else:
-        reports = [report := shared.verify_one(sql, question, target, work).final_report]
+        reports = [report := verify_one(sql, question, target, work).final_report]
         if as_json:
             say_json(report.to_dict())
         else:

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from sqlverdict.cli import options
 from sqlverdict.cli.exit_codes import ExitCode
-from sqlverdict.cli.options import AsJson
 from sqlverdict.cli.terminal import say_json
 from sqlverdict.errors import InputError
 
@@ -30,7 +30,7 @@ def compare(
         ),
     ] = None,
     strict: Annotated[bool, Option("--strict", help="Count `fragile` as not passed.")] = False,
-    as_json: AsJson = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Say whether a change helped: compare two runs case by case."""
     from sqlverdict.cli.views.comparison import print_comparison

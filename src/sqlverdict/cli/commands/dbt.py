@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from sqlverdict.cli import verifying as shared
+from sqlverdict.cli import options
 from sqlverdict.cli.exit_codes import ExitCode
 from sqlverdict.cli.terminal import note, say_json
 from sqlverdict.errors import InputError, WritableAccountWarning
@@ -45,13 +45,13 @@ def dbt(
         Option("--db", "--duckdb-path", metavar="TARGET", help="Also run the models on this data."),
     ] = None,
     dialect: Annotated[str | None, Option(metavar="NAME", help="For an adapter that is not known.")] = None,
-    policy: shared.PolicyFile = None,
+    policy: options.PolicyFile = None,
     warn_only: Annotated[bool, Option("--warn-only", help="Exit with 0 whatever is found.")] = False,
     github: Annotated[bool, Option("--github", help="Add annotations for GitHub Actions.")] = False,
-    jobs: Annotated[int | None, Option(metavar="N", help="Worker processes. Default: one a core.")] = None,
-    timeout: shared.Timeout = DEFAULT_LIMITS.timeout_seconds,
-    memory_mb: shared.MemoryMb = DEFAULT_LIMITS.memory_mb,
-    as_json: shared.AsJson = False,
+    jobs: options.Jobs = None,
+    timeout: options.Timeout = DEFAULT_LIMITS.timeout_seconds,
+    memory_mb: options.MemoryMb = DEFAULT_LIMITS.memory_mb,
+    as_json: options.AsJsonOut = False,
 ) -> None:
     """Check a dbt project's compiled models. With --state, prove or refute each refactor."""
     from sqlverdict.integrations.dbt.gate import Gate

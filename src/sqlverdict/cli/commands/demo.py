@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from sqlverdict.cli.options import AsJson
+from sqlverdict.cli import options
 from sqlverdict.cli.terminal import command_line, say, say_json, say_wrapped
 
 _FOLDER = Path(".sqlverdict", "demo")
 
 
-def demo(as_json: AsJson = False) -> None:
+def demo(as_json: options.AsJson = False) -> None:
     """Grade example answers on a generated shop database, offline."""
     from sqlverdict.cases import Outcome
     from sqlverdict.cli.progress import RunProgress

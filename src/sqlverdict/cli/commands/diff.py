@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
+from sqlverdict.cli import options
 from sqlverdict.cli.exit_codes import ExitCode
-from sqlverdict.cli.options import Scheduler
 from sqlverdict.cli.terminal import complain, note, say_json
 from sqlverdict.errors import InputError
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
@@ -29,12 +29,8 @@ def diff(
     ] = None,
     old_file: Annotated[Path | None, Option(metavar="FILE", help="The original query, from a file.")] = None,
     new_file: Annotated[Path | None, Option(metavar="FILE", help="Its replacement, from a file.")] = None,
-    old_dialect: Annotated[
-        str | None, Option(metavar="NAME", help="Default: the database's, or duckdb.")
-    ] = None,
-    new_dialect: Annotated[
-        str | None, Option(metavar="NAME", help="Default: the database's, or duckdb.")
-    ] = None,
+    old_dialect: options.Dialect = None,
+    new_dialect: options.Dialect = None,
     db: Annotated[
         str | None,
         Option(
@@ -59,13 +55,9 @@ def diff(
     sample_rows: Annotated[
         int | None, Option(metavar="N", help="Fetch only the first rows of each result. Default: all.")
     ] = None,
-    seed: Annotated[int, Option(metavar="N", help="Seed of the witness search.")] = 0,
-    timeout: Annotated[
-        float, Option(metavar="SECONDS", help="Time limit of one query.")
-    ] = DEFAULT_LIMITS.timeout_seconds,
-    memory_mb: Annotated[
-        int, Option(metavar="N", help="Memory limit of one query.")
-    ] = DEFAULT_LIMITS.memory_mb,
+    seed: options.Seed = 0,
+    timeout: options.Timeout = DEFAULT_LIMITS.timeout_seconds,
+    memory_mb: options.MemoryMb = DEFAULT_LIMITS.memory_mb,
     batch: Annotated[
         Path | None,
         Option(metavar="MANIFEST", help="A table of pairs, with columns id, old_sql and new_sql."),
@@ -76,7 +68,7 @@ def diff(
     jobs: Annotated[
         int | None, Option(metavar="N", help="With --batch: worker processes. Default: one a core.")
     ] = None,
-    scheduler: Scheduler = None,
+    scheduler: options.Scheduler = None,
     out: Annotated[
         Path | None,
         Option(metavar="LOG", help="With --batch: the log. Default: a new file in .sqlverdict/runs/."),
@@ -85,12 +77,13 @@ def diff(
         bool,
         Option("--resume", help="With --batch: compare only the pairs that are new, edited or unfinished."),
     ] = False,
-    as_json: Annotated[
-        bool, Option("--json", "--json-out", help="Print only JSON on standard output.")
-    ] = False,
+    as_json: options.AsJsonOut = False,
 ) -> None:
     """Say whether a rewritten or translated query means the same as the original."""
+    from sqlverdict.cli.progress import RunProgress
+    from sqlverdict.cli.views.diff import print_batch, print_batch_json
     from sqlverdict.files.spill import SpillList
+    from sqlverdict.migration.batch import run_batch
     from sqlverdict.migration.manifest import Pair, read_manifest
     from sqlverdict.migration.setup import Setup
     from sqlverdict.sql.dialects import dialect_name
@@ -135,7 +128,12 @@ def diff(
     if batch is None or only is not None:
         is_fine = _one(pairs[0], setup, as_json)
     else:
-        is_fine = _many(batch, pairs, setup, jobs, scheduler, out, resume, as_json)
+        with RunProgress(counts="pairs compared", doing="Comparing") as progress:
+            compared = run_batch(
+                batch, pairs, setup, jobs=jobs, out=out, resume=resume, observer=progress, scheduler=scheduler
+            )
+        (print_batch_json if as_json else print_batch)(compared)
+        is_fine = all(compared.reports.values())
     if not is_fine:
         raise Exit(ExitCode.GATE_FAILED)
 
@@ -156,33 +154,8 @@ def _one(pair: Pair, setup: Setup, as_json: bool) -> bool:
     return bool(report)
 
 
-def _many(
-    manifest: Path,
-    pairs: Sequence[Pair],
-    setup: Setup,
-    jobs: int | None,
-    scheduler: str | None,
-    out: Path | None,
-    resume: bool,
-    as_json: bool,
-) -> bool:
-    from sqlverdict.cli.progress import RunProgress
-    from sqlverdict.cli.views.diff import print_batch, print_batch_json
-    from sqlverdict.migration.batch import run_batch
-
-    with RunProgress(counts="pairs compared", doing="Comparing") as progress:
-        batch = run_batch(
-            manifest, pairs, setup, jobs=jobs, out=out, resume=resume, observer=progress, scheduler=scheduler
-        )
-    if as_json:
-        print_batch_json(batch)
-    else:
-        print_batch(batch)
-    return all(batch.reports.values())
-
-
-def _refuse(problem: str, **options: object) -> None:
-    for name, value in options.items():
+def _refuse(problem: str, **given: object) -> None:
+    for name, value in given.items():
         if value is not None:
             raise InputError(f"--{name.replace('_', '-')} {problem}")
 

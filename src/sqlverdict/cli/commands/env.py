@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option, Typer
 
+from sqlverdict.cli import options
 from sqlverdict.cli.exit_codes import ExitCode
-from sqlverdict.cli.options import AsJson
 from sqlverdict.cli.terminal import complain, draw, say, say_json
 from sqlverdict.markup.text import one_line
 
@@ -33,7 +33,7 @@ def serve(
     db: _Db = None,
     split: _Split = "all",
     host: Annotated[str, Option(metavar="ADDRESS", help="Where to listen. There is no login.")] = "127.0.0.1",
-    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 7860,
+    port: options.Port = 7860,
     jobs: Annotated[int | None, Option(metavar="N", min=1, help="Workers. Default: one a core.")] = None,
     max_sessions: Annotated[int, Option(metavar="N", min=1, help="Sessions open at once.")] = 1024,
     idle_seconds: Annotated[float, Option(metavar="N", help="How long an unused session is kept.")] = 600,
@@ -57,7 +57,7 @@ def baseline(
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="Chooses the generated rows.")] = 0,
     max_steps: Annotated[int | None, Option(metavar="N", min=1, help="Replaces each task's own.")] = None,
-    as_json: AsJson = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Let the model in API_BASE_URL, MODEL_NAME and HF_TOKEN play each task, and print its scores."""
     from sqlverdict.env.baseline import play

@@ -9,10 +9,10 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
+from sqlverdict.cli import options
 from sqlverdict.cli.exit_codes import ExitCode
-from sqlverdict.cli.options import AsJson, Scheduler
 from sqlverdict.cli.solver_flags import SolverFlags
 from sqlverdict.cli.terminal import say_json
 from sqlverdict.errors import InputError
@@ -25,45 +25,22 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    cases: Annotated[Path, Argument(metavar="CASES", help="A suite: YAML, JSON, JSONL, CSV, TSV or xlsx.")],
-    db: Annotated[
-        str | None,
-        Option(
-            metavar="TARGET",
-            help="A URL, a database file, Parquet or CSV files, or a folder of <db_id>/<db_id>.sqlite. "
-            "Default: the suite's.",
-        ),
-    ] = None,
-    predictions: Annotated[
-        Path | None, Option(metavar="FILE", help="The answers to grade. Default: each case's own `sql`.")
-    ] = None,
-    solver: Annotated[
-        str | None,
-        Option(metavar="NAME", help="Ask this system: module:function, an HTTP URL, or cortex://ACCOUNT."),
-    ] = None,
-    model: Annotated[
-        str | None, Option(metavar="NAME", help="Ask this model, as litellm names it: openai/gpt-4o-mini.")
-    ] = None,
+    cases: options.Cases,
+    db: options.SuiteDb = None,
+    predictions: options.Predictions = None,
+    solver: options.Solver = None,
+    model: options.Model = None,
     regrade: Annotated[
         Path | None, Option(metavar="RUN", help="Grade an earlier run's answers again, with no solver.")
     ] = None,
-    api_base: Annotated[str | None, Option(metavar="URL", help="The address of the model's server.")] = None,
-    prompt: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="A template with {input}, {schema}, {context} and {dialect}."),
-    ] = None,
-    temperature: Annotated[float | None, Option(metavar="X", min=0, help="Default: the provider's.")] = None,
-    cache: Annotated[
-        bool, Option("--cache", help="Keep the model's replies in .sqlverdict/cache/, and use them again.")
-    ] = False,
+    api_base: options.ApiBase = None,
+    prompt: options.Prompt = None,
+    temperature: options.Temperature = None,
+    cache: options.Cache = False,
     repeat: Annotated[int, Option(metavar="K", help="Ask K times, and report pass@K and flaky cases.")] = 1,
     concurrency: Annotated[int | None, Option(metavar="N", help="Solver calls at once. Default: 4.")] = None,
-    solver_timeout: Annotated[
-        float | None, Option(metavar="SECONDS", help="Time limit of one solver call. Default: 300.")
-    ] = None,
-    retries: Annotated[
-        int | None, Option(metavar="N", help="Further tries after a rate limit or an outage. Default: 4.")
-    ] = None,
+    solver_timeout: options.SolverTimeout = None,
+    retries: options.Retries = None,
     ids: Annotated[
         list[str] | None,
         Option("--id", metavar="ID", help="Only these cases. Repeat it, or use * and commas."),
@@ -74,16 +51,9 @@ def evaluate(
     skip_tags: Annotated[
         list[str] | None, Option("--skip-tag", metavar="TAG", help="No cases with such a tag.")
     ] = None,
-    schema: Annotated[
-        Path | None, Option(metavar="FILE", help="DDL, tables.json or a dbt manifest. Needs no database.")
-    ] = None,
-    dialect: Annotated[
-        str | None, Option(metavar="NAME", help="The SQL dialect. Default: the database's.")
-    ] = None,
-    compare: Annotated[
-        str,
-        Option(metavar="MODE", help="default, positional, spider or bird. The last two imply --no-search."),
-    ] = "default",
+    schema: options.SchemaFile = None,
+    dialect: options.Dialect = None,
+    compare: options.Compare = "default",
     strict_column_order: Annotated[
         bool, Option("--strict-column-order", help="Match columns by position.")
     ] = False,
@@ -92,25 +62,19 @@ def evaluate(
     ] = False,
     rel_tol: Annotated[float | None, Option(metavar="X", help="Relative tolerance for floats.")] = None,
     abs_tol: Annotated[float | None, Option(metavar="X", help="Absolute tolerance for floats.")] = None,
-    no_search: Annotated[
-        bool, Option("--no-search", help="Do not look for a witness when results match.")
-    ] = False,
-    seed: Annotated[int, Option(metavar="N", help="Seed of the witness search.")] = 0,
+    no_search: options.NoSearch = False,
+    seed: options.Seed = 0,
     strict: Annotated[
         bool, Option("--strict", help="Gate on strict accuracy. Alone: every graded case must be `pass`.")
     ] = False,
     fail_under: Annotated[
         str | None, Option(metavar="RATE", help="Exit with 1 if accuracy is under this, as 0.8 or 80%.")
     ] = None,
-    jobs: Annotated[int | None, Option(metavar="N", help="Worker processes. Default: one a core.")] = None,
-    scheduler: Scheduler = None,
-    timeout: Annotated[
-        float, Option(metavar="SECONDS", help="Time limit of one query.")
-    ] = DEFAULT_LIMITS.timeout_seconds,
-    max_rows: Annotated[int, Option(metavar="N", help="Row limit of one result.")] = DEFAULT_LIMITS.max_rows,
-    memory_mb: Annotated[
-        int, Option(metavar="N", help="Memory limit of one query.")
-    ] = DEFAULT_LIMITS.memory_mb,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    timeout: options.Timeout = DEFAULT_LIMITS.timeout_seconds,
+    max_rows: options.MaxRows = DEFAULT_LIMITS.max_rows,
+    memory_mb: options.MemoryMb = DEFAULT_LIMITS.memory_mb,
     out: Annotated[
         Path | None, Option(metavar="RUN", help="The run log. Default: a new file in .sqlverdict/runs/.")
     ] = None,
@@ -124,7 +88,7 @@ def evaluate(
     judge: Annotated[
         str | None, Option(metavar="NAME", help="A model, as litellm names it, for the judged metrics.")
     ] = None,
-    as_json: AsJson = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Grade a system's answers to a suite of cases."""
     from sqlverdict.cli.progress import RunProgress
@@ -213,11 +177,11 @@ def _candidates(
     return SpillList(by_id[case.id] for case in chosen.cases)
 
 
-def _rule(mode: str, **options: Any) -> str | CompareOptions:
+def _rule(mode: str, **changes: Any) -> str | CompareOptions:
     from sqlverdict.compare.rules import rule_for
 
     named = rule_for(mode)
-    given = {name: value for name, value in options.items() if value is not None}
+    given = {name: value for name, value in changes.items() if value is not None}
     if not given:
         return mode
     if named.is_benchmark:

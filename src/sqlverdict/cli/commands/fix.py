@@ -2,25 +2,26 @@
 
 from typer import Exit
 
-from sqlverdict.cli import verifying as shared
+from sqlverdict.cli import options
 from sqlverdict.cli.exit_codes import ExitCode
 from sqlverdict.cli.terminal import say, say_json
+from sqlverdict.cli.verifying import one_target, verify_one
 from sqlverdict.errors import InputError
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
 
 
 def fix(
-    sql: shared.Sql = None,
-    question: shared.Question = None,
-    dialect: shared.Dialect = None,
-    db: shared.Db = None,
-    schema: shared.SchemaFile = None,
-    policy: shared.PolicyFile = None,
-    duckdb_path: shared.DuckDbPath = None,
-    postgres_dsn: shared.PostgresDsn = None,
-    timeout: shared.Timeout = DEFAULT_LIMITS.timeout_seconds,
-    memory_mb: shared.MemoryMb = DEFAULT_LIMITS.memory_mb,
-    as_json: shared.AsJson = False,
+    sql: options.Sql = None,
+    question: options.Question = None,
+    dialect: options.Dialect = None,
+    db: options.Db = None,
+    schema: options.SchemaFile = None,
+    policy: options.PolicyFile = None,
+    duckdb_path: options.DuckDbPath = None,
+    postgres_dsn: options.PostgresDsn = None,
+    timeout: options.Timeout = DEFAULT_LIMITS.timeout_seconds,
+    memory_mb: options.MemoryMb = DEFAULT_LIMITS.memory_mb,
+    as_json: options.AsJsonOut = False,
 ) -> None:
     """Repair the bugs whose intent is certain, and verify again. Exit with 1 if review is still needed."""
     from sqlverdict.cli.views.flags import print_flags
@@ -30,7 +31,7 @@ def fix(
         raise InputError("give the query with --sql, or --sql - to read it from standard input")
     limits = Limits(timeout_seconds=timeout, memory_mb=memory_mb)
     work = VerifyWork(limits=limits, dialect=dialect, schema_path=schema, policy_path=policy, repairs=True)
-    result = shared.verify_one(sql, question, shared.one_target(db, duckdb_path, postgres_dsn), work)
+    result = verify_one(sql, question, one_target(db, duckdb_path, postgres_dsn), work)
     if as_json:
         say_json(result.to_dict())
     else:

@@ -1,42 +1,31 @@
 """`sqlverdict lint`."""
 
-from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
+from sqlverdict.cli import options
 from sqlverdict.cli.exit_codes import ExitCode
-from sqlverdict.cli.options import AsJson
 from sqlverdict.cli.terminal import note, say_json
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
 
 
 def lint(
-    cases: Annotated[Path, Argument(metavar="CASES", help="A suite: YAML, JSON, JSONL, CSV, TSV or xlsx.")],
-    db: Annotated[
-        str | None, Option(metavar="TARGET", help="A URL, a file or a folder. Default: the suite's.")
-    ] = None,
-    schema: Annotated[
-        Path | None, Option(metavar="FILE", help="DDL or tables.json. With no database, lint on this alone.")
-    ] = None,
-    dialect: Annotated[
-        str | None, Option(metavar="NAME", help="The SQL dialect. Default: the database's.")
-    ] = None,
+    cases: options.Cases,
+    db: options.SuiteDb = None,
+    schema: options.SchemaFile = None,
+    dialect: options.Dialect = None,
     ignore: Annotated[
         list[str] | None, Option(metavar="RULE", help="Do not report this rule. Repeat it, or use commas.")
     ] = None,
     in_full: Annotated[
         bool, Option("--all", help="List every finding, not the first few of each rule.")
     ] = False,
-    jobs: Annotated[int | None, Option(metavar="N", help="Worker processes. Default: one a core.")] = None,
-    timeout: Annotated[
-        float, Option(metavar="SECONDS", help="Time limit of one query.")
-    ] = DEFAULT_LIMITS.timeout_seconds,
-    max_rows: Annotated[int, Option(metavar="N", help="Row limit of one result.")] = DEFAULT_LIMITS.max_rows,
-    memory_mb: Annotated[
-        int, Option(metavar="N", help="Memory limit of one query.")
-    ] = DEFAULT_LIMITS.memory_mb,
-    as_json: AsJson = False,
+    jobs: options.Jobs = None,
+    timeout: options.Timeout = DEFAULT_LIMITS.timeout_seconds,
+    max_rows: options.MaxRows = DEFAULT_LIMITS.max_rows,
+    memory_mb: options.MemoryMb = DEFAULT_LIMITS.memory_mb,
+    as_json: options.AsJson = False,
 ) -> None:
     """Audit a suite's own references and stored answers. Exit with 1 if any needs review."""
     from sqlverdict.cli.views.lint import print_lint

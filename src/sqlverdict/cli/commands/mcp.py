@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
-from sqlverdict.cli import verifying as shared
-from sqlverdict.cli.commands.audit import _key as audit_key
+from sqlverdict.cli import options
+from sqlverdict.cli.audit_key import audit_key
 from sqlverdict.cli.terminal import note
 from sqlverdict.errors import InputError
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
@@ -24,22 +24,18 @@ def mcp(
             help="A URL, a database file, or Parquet or CSV files. Without one there is no run_sql.",
         ),
     ] = None,
-    schema: shared.SchemaFile = None,
-    dialect: shared.Dialect = None,
-    policy: shared.PolicyFile = None,
+    schema: options.SchemaFile = None,
+    dialect: options.Dialect = None,
+    policy: options.PolicyFile = None,
     audit_log: Annotated[Path | None, Option(metavar="FILE", help="Record every query here.")] = None,
     actor: Annotated[
         str | None, Option(metavar="NAME", help="Who the audit log says asked. Default: your login name.")
     ] = None,
-    key_env: Annotated[
-        str | None, Option(metavar="NAME", help="The environment variable that holds the audit log's key.")
-    ] = None,
-    key_file: Annotated[
-        Path | None, Option(metavar="FILE", help="The file that holds the audit log's key.")
-    ] = None,
+    key_env: options.KeyEnv = None,
+    key_file: options.KeyFile = None,
     max_rows: Annotated[int, Option(metavar="N", help="The most rows that run_sql returns.")] = 100,
-    timeout: shared.Timeout = DEFAULT_LIMITS.timeout_seconds,
-    memory_mb: shared.MemoryMb = DEFAULT_LIMITS.memory_mb,
+    timeout: options.Timeout = DEFAULT_LIMITS.timeout_seconds,
+    memory_mb: options.MemoryMb = DEFAULT_LIMITS.memory_mb,
 ) -> None:
     """Serve verify_sql, fix_sql, diff_sql and run_sql to an agent, over standard input and output."""
     from sqlverdict.audit import AuditLog

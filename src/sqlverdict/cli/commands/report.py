@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from sqlverdict.cli.options import AsJson
+from sqlverdict.cli import options
 from sqlverdict.cli.terminal import say, say_json
 from sqlverdict.errors import InputError
 
@@ -26,7 +26,7 @@ def report(
     strict: Annotated[
         bool, Option("--strict", help="Between two runs, count `fragile` as not passed.")
     ] = False,
-    as_json: AsJson = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Write a run, or what changed between two, as a file to share."""
     from sqlverdict.evals.run import load_run

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from sqlverdict.cli.options import AsJson
+from sqlverdict.cli import options
 from sqlverdict.cli.terminal import say_json
 from sqlverdict.errors import InputError
 
@@ -19,7 +19,7 @@ def show(
     attempt: Annotated[
         int | None, Option(metavar="N", help="Of a repeated case. Default: the first that did not pass.")
     ] = None,
-    as_json: AsJson = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Sum up a run, or explain one of its cases."""
     from sqlverdict.cases import Outcome

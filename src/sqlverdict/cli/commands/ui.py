@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from sqlverdict.cli import options
 from sqlverdict.cli.solver_flags import SolverFlags
 from sqlverdict.cli.terminal import say
-from sqlverdict.cli.verifying import MemoryMb, PolicyFile, SchemaFile, Timeout
 from sqlverdict.errors import InputError, MissingExtraError
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
 
@@ -17,37 +17,30 @@ def ui(
     suite: Annotated[
         Path | None, Argument(metavar="[SUITE]", help="Default: suite.yaml here, or else a demo.")
     ] = None,
-    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 7870,
+    port: options.Port = 7870,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Any but loopback needs a token in SQLVERDICT_UI_TOKEN.")
     ] = "127.0.0.1",
-    db: Annotated[
-        str | None, Option(metavar="TARGET", help="A URL, a file or a folder. Default: the suite's.")
-    ] = None,
-    schema: SchemaFile = None,
-    dialect: Annotated[str | None, Option(metavar="NAME", help="Default: the database's.")] = None,
-    policy: PolicyFile = None,
-    predictions: Annotated[
-        Path | None, Option(metavar="FILE", help="The answers to grade. Default: each case's own `sql`.")
-    ] = None,
-    solver: Annotated[
-        str | None,
-        Option(metavar="NAME", help="Ask this system: module:function, or an HTTP endpoint's URL."),
-    ] = None,
-    model: Annotated[str | None, Option(metavar="NAME", help="Ask this model, as litellm names it.")] = None,
-    api_base: Annotated[str | None, Option(metavar="URL", help="The address of the model's server.")] = None,
-    prompt: Annotated[Path | None, Option(metavar="FILE", help="The model's prompt template.")] = None,
-    temperature: Annotated[float | None, Option(metavar="X", min=0, help="Default: the provider's.")] = None,
-    cache: Annotated[bool, Option("--cache", help="Keep the model's replies, and use them again.")] = False,
+    db: options.SuiteDb = None,
+    schema: options.SchemaFile = None,
+    dialect: options.Dialect = None,
+    policy: options.PolicyFile = None,
+    predictions: options.Predictions = None,
+    solver: options.Solver = None,
+    model: options.Model = None,
+    api_base: options.ApiBase = None,
+    prompt: options.Prompt = None,
+    temperature: options.Temperature = None,
+    cache: options.Cache = False,
     repeat: Annotated[int, Option(metavar="K", min=1, help="Ask K times in each run.")] = 1,
     concurrency: Annotated[int | None, Option(metavar="N", min=1, help="Solver calls at once.")] = None,
-    solver_timeout: Annotated[float | None, Option(metavar="SECONDS", help="Time limit of one call.")] = None,
-    retries: Annotated[int | None, Option(metavar="N", help="Further tries after an outage.")] = None,
-    compare: Annotated[str, Option(metavar="MODE", help="default, positional, spider or bird.")] = "default",
-    no_search: Annotated[bool, Option("--no-search", help="Do not look for witnesses.")] = False,
+    solver_timeout: options.SolverTimeout = None,
+    retries: options.Retries = None,
+    compare: options.Compare = "default",
+    no_search: options.NoSearch = False,
     jobs: Annotated[int | None, Option(metavar="N", min=1, help="Worker processes of a run.")] = None,
-    timeout: Timeout = DEFAULT_LIMITS.timeout_seconds,
-    memory_mb: MemoryMb = DEFAULT_LIMITS.memory_mb,
+    timeout: options.Timeout = DEFAULT_LIMITS.timeout_seconds,
+    memory_mb: options.MemoryMb = DEFAULT_LIMITS.memory_mb,
 ) -> None:
     """Write tests, run them and see the evidence, in a browser."""
     try:
