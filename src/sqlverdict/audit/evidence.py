@@ -24,7 +24,7 @@ class _Tally:
     def add(self, record: Fields) -> None:
         self.decisions[record["decision"]] += 1
         line = self.decisions.total()
-        self.flags.update(flag["check"] for flag in record.get("flags", ()))
+        self.flags.update(flag.get("check", "") for flag in record.get("flags", ()))
         if record["decision"] == "overridden" or record.get("override_by"):
             self.overrides.append({"line": line, **{name: record.get(name) for name in _OF_AN_OVERRIDE}})
         if "torn_line" in record:

@@ -6,6 +6,7 @@ import json
 from typing import Any
 
 from sqlverdict.errors import InputError
+from sqlverdict.storage.shape import misfit
 
 FORMAT_VERSION = 1
 GENESIS_HASH = "0" * 64
@@ -59,11 +60,15 @@ def unseal(line: bytes, key: bytes | None) -> Fields:
         raise BadLineError("is not sealed with a key, though one was given")
     content = {name: value for name, value in record.items() if name != "record_hash"}
     stored = record["record_hash"].encode(errors="replace")
-    if not hmac.compare_digest(_digest(content, key).encode(), stored):
+    try:
+        digest, as_sealed = _digest(content, key), line_of(record)
+    except RecursionError:  # Writing JSON takes a little more stack than reading it.
+        raise BadLineError("is not an audit record") from None
+    if not hmac.compare_digest(digest.encode(), stored):
         raise BadLineError("was altered, or the key is wrong" if key else "was altered")
     # Spaces, escapes and repeated keys are lost in parsing, so the hash alone would not show them.
-    if line_of(record) != line:
-        is_line_end = line_of(record) == line.replace(b"\r\n", b"\n")
+    if as_sealed != line:
+        is_line_end = as_sealed == line.replace(b"\r\n", b"\n")
         raise BadLineError(
             "had its line end changed to CR LF" if is_line_end else "was reformatted or altered"
         )
@@ -72,6 +77,9 @@ def unseal(line: bytes, key: bytes | None) -> Fields:
             f"the record has version {version}, and this sqlverdict reads version {FORMAT_VERSION}. "
             "Upgrade it: pip install -U sqlverdict"
         )
+    # Anyone can compute a hash without a key, so a good seal does not show who wrote the fields.
+    if problem := misfit(record, {"flags": [{"check": str}]}):
+        raise BadLineError(f"is not an audit record: {problem}")
     return record
 
 

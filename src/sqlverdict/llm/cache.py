@@ -3,13 +3,12 @@
 import hashlib
 import json
 import logging
-import os
-import threading
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 
 from sqlverdict.errors import InputError
+from sqlverdict.files.replace import replacing
 from sqlverdict.llm.base import TextCompletion, Usage
 from sqlverdict.llm.secrets import scrub_answer
 
@@ -36,16 +35,14 @@ class ReplyCache:
             entry = json.loads(self._path(request).read_bytes())
             is_usable = entry["version"] == _VERSION and isinstance(entry["text"], str)
             return TextCompletion(text=entry["text"], usage=Usage(**entry["usage"])) if is_usable else None
-        except (OSError, ValueError, KeyError, TypeError):
+        except (OSError, ValueError, KeyError, TypeError, RecursionError):
             return None
 
     def put(self, request: object, reply: TextCompletion) -> None:
-        path = self._path(request)
-        draft = path.with_suffix(f".{os.getpid()}-{threading.get_ident()}.tmp")
         entry = {"version": _VERSION, "text": scrub_answer(reply.text), "usage": asdict(reply.usage)}
         try:
-            draft.write_text(json.dumps(entry), encoding="ascii")
-            draft.replace(path)
+            with replacing(self._path(request)) as file:
+                file.write(json.dumps(entry).encode())
         except OSError as error:  # The reply itself is still good.
             logging.getLogger("sqlverdict").warning("a reply was not cached: %s", error)
 

@@ -11,7 +11,8 @@ from typing import Any
 
 from sqlglot import exp
 
-from sqlverdict.errors import InputError, QueryError
+from sqlverdict.errors import InputError, QueryError, QueryLimitError
+from sqlverdict.files.columns import shown
 from sqlverdict.policy import values
 from sqlverdict.sql.query import Query
 
@@ -110,7 +111,7 @@ def parse_invariant(text: str) -> tuple[Condition, ...]:
         _evaluator(node, dict.fromkeys(columns, 0))
         _require_condition(node)
         if not columns:
-            raise InputError(f"tests no column in `{node.sql()}`")
+            raise InputError(f"tests no column in {_quoted(node)}")
         conditions.append(Condition(node, columns))
     return tuple(conditions)
 
@@ -118,6 +119,8 @@ def parse_invariant(text: str) -> tuple[Condition, ...]:
 def _parse(text: str) -> exp.Expr:
     try:
         select = Query(f"SELECT 1 WHERE {text}", "duckdb").tree
+    except QueryLimitError as error:
+        raise InputError(f"is too large: {error}") from None
     except QueryError:
         select = None
     clauses = {name for name, value in select.args.items() if value} if select else set()
@@ -139,7 +142,7 @@ def _is_test(node: exp.Expr) -> bool:
 def _require_condition(node: exp.Expr) -> None:
     node = node.unnest()
     if not (_is_test(node) or isinstance(node, exp.Column | exp.Boolean | exp.Coalesce)):
-        raise InputError(f"is not a condition: `{node.sql()}` is neither true nor false")
+        raise InputError(f"is not a condition: {_quoted(node)} is neither true nor false")
 
 
 def _evaluator(node: exp.Expr, positions: Mapping[str, int]) -> Evaluator:
@@ -188,7 +191,7 @@ def _constant(node: exp.Expr) -> Any:
         try:
             return values.instant(node.name)
         except ValueError:
-            raise InputError(f"holds '{node.name}', which is not a date such as '2026-05-31'") from None
+            raise InputError(f"holds {shown(node.name)}, which is not a date such as '2026-05-31'") from None
     if isinstance(node, exp.Literal) and node.is_number:
         try:
             return int(node.name) if node.name.isdigit() else Decimal(node.name)
@@ -199,8 +202,13 @@ def _constant(node: exp.Expr) -> Any:
 
 def _unsupported(node: exp.Expr) -> InputError:
     if isinstance(node, exp.AggFunc):
-        return InputError(f"uses `{node.sql()}`, but an invariant tests one row of the result at a time")
+        return InputError(f"uses {_quoted(node)}, but an invariant tests one row of the result at a time")
     return InputError(
-        f"uses `{node.sql()}`. An invariant may use columns, literals, + - * / %, comparisons, AND, OR, NOT, "
-        "BETWEEN, IN, LIKE, IS, ABS, ROUND, COALESCE, NULLIF, LENGTH, LOWER and UPPER"
+        f"uses {_quoted(node)}. An invariant may use columns, literals, + - * / %, comparisons, AND, OR, "
+        "NOT, BETWEEN, IN, LIKE, IS, ABS, ROUND, COALESCE, NULLIF, LENGTH, LOWER and UPPER"
     )
+
+
+def _quoted(node: exp.Expr) -> str:
+    sql = node.sql()
+    return f"`{sql}`" if len(sql) <= 100 else f"`{sql[:97]}...`"

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from sqlverdict.errors import InputError
+from sqlverdict.files.replace import replacing
 from sqlverdict.storage.store import STORE_PATH, Store
 
 _FIELDS = "question, sql, is_correct, score, source, notes, timestamp"
@@ -91,10 +92,10 @@ class FeedbackStore:
         if not cases:
             raise InputError("no question has an approved query, so there is no suite", path=self._store.path)
         try:
-            with Path(path).open("w" if overwrite else "x", encoding="utf-8") as file:
+            if not overwrite and Path(path).exists():
+                raise InputError("this file exists. Pass overwrite=True to replace it", path=path)
+            with replacing(Path(path)) as file:
                 YAML().dump({"version": 1, "cases": cases}, file)
-        except FileExistsError:
-            raise InputError("this file exists. Pass overwrite=True to replace it", path=path) from None
         except OSError as error:
             raise InputError(f"cannot write the suite: {error.strerror}", path=path) from None
         return len(cases)

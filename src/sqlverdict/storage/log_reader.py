@@ -3,13 +3,14 @@
 import json
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import itemgetter
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from sqlverdict.errors import InputError
 from sqlverdict.files.spill import SpillDict, SpillList
+from sqlverdict.storage.shape import Shape, misfit
 
 Record = dict[str, Any]
 
@@ -26,6 +27,8 @@ class LogFormat:
     record_type: str
     key: Callable[[Record], Hashable] = itemgetter("id")
     """A record supersedes an earlier one with the same key."""
+    header_shape: Shape = field(default_factory=dict)
+    record_shape: Shape = field(default_factory=dict)
 
 
 class Line(NamedTuple):
@@ -70,6 +73,8 @@ def parse_header(file: IO[bytes], path: Path, format: LogFormat) -> Record:
             f"{format.version}. Upgrade with: pip install --upgrade sqlverdict",
             path=path,
         )
+    if problem := misfit(header, format.header_shape):
+        raise InputError(f"the header is damaged: {problem}", path=path, line=1)
     return header
 
 
@@ -79,7 +84,12 @@ def parse_lines(file: IO[bytes], path: Path, format: LogFormat) -> Iterator[Line
     for number, text in enumerate(file, start=2):
         start, end = end, end + len(text)
         record = _parse(text)
-        if record and (record["type"] != format.record_type or isinstance(record.get("id"), str)):
+        if record and record["type"] != format.record_type:
+            yield Line(number, start, end, record)
+        elif record and isinstance(record.get("id"), str):
+            if problem := misfit(record, format.record_shape):
+                problem = f"this line is damaged: {problem}. Delete it to use the rest"
+                raise InputError(problem, path=path, line=number)
             yield Line(number, start, end, record)
         elif text.endswith(b"\n") and text.strip():
             raise InputError("this line is damaged. Delete it to use the rest", path=path, line=number)

@@ -1,7 +1,6 @@
 """Write a log so that a kill at any moment loses at most the line being written."""
 
 import os
-import shutil
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain, count, pairwise
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import IO, Self
 
 from sqlverdict.errors import InputError, SqlVerdictError
+from sqlverdict.files.replace import replacing
 from sqlverdict.files.spill import SpillDict, SpillList
 from sqlverdict.storage.lock import open_locked, release_before_rename
 from sqlverdict.storage.log_reader import LogFormat, Record, any_header, parse_header, parse_lines
@@ -114,20 +114,12 @@ class LogWriter:
         self._size += written
 
     def _replace_with(self, spans: Iterable[tuple[int, int]]) -> None:
-        target = self.path.resolve()
-        draft = target.with_name(f".{target.name}.tmp")
-        try:
-            with draft.open("wb") as copy, _reading(self._file) as file:
-                shutil.copymode(target, draft)
+        with replacing(self.path, draft_name=f".{self.path.resolve().name}.tmp") as copy:
+            with _reading(self._file) as file:
                 for start, end in spans:
                     file.seek(start)
                     copy.write(file.read(end - start))
-                copy.flush()
-                os.fsync(copy.fileno())
             release_before_rename(self._file)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def _open(path: Path) -> IO[bytes]:

@@ -77,8 +77,8 @@ _REFUSAL = re.compile(
 )
 # An answer that holds back only a detail, as in "Yes, it will rain. I cannot say how much."
 _HEDGED_ANSWER = re.compile(
-    r"""(?:yes,?\ (?!i\b|but\b|sorry\b)|the\ answer\ is\ (?!not\b|un))[^.!;]{1,200}?[.!;,]\ (?:(?:but|though)\ )?
-    i\ (?:cannot|can't)\ (?:say|tell)(?:\ you)?(?:\ exactly)?
+    r"""(?:yes,?\ (?!i\b|but\b|sorry\b)|the\ answer\ is\ (?!not\b|un))[^.!;]{1,200}?[.!;,]
+    \ (?:(?:but|though)\ )?i\ (?:cannot|can't)\ (?:say|tell)(?:\ you)?(?:\ exactly)?
     \ (?:how\ \w+|when|where|why|which|more)(?:\ exactly)?(?:[.!]|\Z)""",
     re.IGNORECASE | re.VERBOSE,
 )
