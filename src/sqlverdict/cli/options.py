@@ -13,7 +13,10 @@ AsJsonOut = Annotated[bool, Option("--json", "--json-out", help=_JSON_HELP)]
 # What the queries are written for
 Dialect = Annotated[str | None, Option(metavar="NAME", help="Default: the database's, or else duckdb.")]
 SchemaFile = Annotated[
-    Path | None, Option(metavar="FILE", help="DDL, tables.json or a dbt manifest. Default: the database's.")
+    Path | None,
+    Option(
+        metavar="FILE", help="DDL, tables.json or a dbt manifest. Needs no database. Default: the database's."
+    ),
 ]
 PolicyFile = Annotated[Path | None, Option(metavar="FILE", help="A policy in YAML.")]
 
@@ -29,7 +32,9 @@ Cases = Annotated[Path, Argument(metavar="CASES", help="A suite: YAML, JSON, JSO
 SuiteDb = Annotated[
     str | None,
     Option(
-        metavar="TARGET", help="A URL, a file, or a folder of <db_id>/<db_id>.sqlite. Default: the suite's."
+        metavar="TARGET",
+        help="A URL, a database file, Parquet or CSV files, or a folder of <db_id>/<db_id>.sqlite. "
+        "Default: the suite's.",
     ),
 ]
 Compare = Annotated[

@@ -80,10 +80,7 @@ def diff(
     as_json: options.AsJsonOut = False,
 ) -> None:
     """Say whether a rewritten or translated query means the same as the original."""
-    from sqlverdict.cli.progress import RunProgress
-    from sqlverdict.cli.views.diff import print_batch, print_batch_json
     from sqlverdict.files.spill import SpillList
-    from sqlverdict.migration.batch import run_batch
     from sqlverdict.migration.manifest import Pair, read_manifest
     from sqlverdict.migration.setup import Setup
     from sqlverdict.sql.dialects import dialect_name
@@ -128,6 +125,10 @@ def diff(
     if batch is None or only is not None:
         is_fine = _one(pairs[0], setup, as_json)
     else:
+        from sqlverdict.cli.progress import RunProgress
+        from sqlverdict.cli.views.diff import print_batch, print_batch_json
+        from sqlverdict.migration.batch import run_batch
+
         with RunProgress(counts="pairs compared", doing="Comparing") as progress:
             compared = run_batch(
                 batch, pairs, setup, jobs=jobs, out=out, resume=resume, observer=progress, scheduler=scheduler
