@@ -104,7 +104,7 @@ def test_each_pair_chooses_its_database_and_dialects(sqlverdict, db):
         ("1", "likely_not_equivalent"),
         ("0", "likely_equivalent"),
     ]
-    assert "has no 'town'" in pairs[0]["differences"][0]
+    assert "has no 'town'" in pairs[0]["differences"][0]["message"]
 
 
 def test_a_query_that_cannot_be_interrupted_is_killed(sqlverdict, db):
@@ -112,7 +112,8 @@ def test_a_query_that_cannot_be_interrupted_is_killed(sqlverdict, db):
     manifest = write_manifest([("slow", slow, slow), PAIRS[0]])
     _, out, _ = sqlverdict("diff", "--batch", manifest, "--db", db, "--timeout", 0.5, "--json")
     slow, other = json.loads(out)["pairs"]
-    assert "the old query" in slow["differences"][0] and "time limit" in slow["differences"][0]
+    message = slow["differences"][0]["message"]
+    assert "the old query" in message and "time limit" in message
     assert (slow["verdict"], other["verdict"]) == ("likely_not_equivalent", "equivalent")
 
 

@@ -40,7 +40,7 @@ def test_warnings_and_ignored_rules_do_not_fail(sqlverdict):
     ignored = "--ignore", "tie_at_limit,stale_answer", "--ignore", "nulls_ranked_first,numbers_as_text"
     code, out, _ = sqlverdict("lint", "suite.yaml", "--json", "--jobs", 1, *ignored)
     (finding,) = json.loads(out)["findings"]
-    assert (code, finding["id"], finding["line"], finding["rule"]) == (0, "again", 11, "duplicate")
+    assert (code, finding["id"], finding["line"], finding["check"]) == (0, "again", 11, "duplicate")
 
 
 def test_the_example_suite_is_clean(sqlverdict):

@@ -122,7 +122,7 @@ def test_reformatting_a_reference_is_no_change_but_rewriting_it_is():
 
 def test_repeats_count_by_their_share_and_a_case_counts_once():
     found = compare_runs(run("... ..x xxx ..?"), run("..x ..x ..x ...")).to_dict()
-    assert (found["cases"], found["attempts"], found["left_out"]["undecided"]) == (3, 3, ["3"])
+    assert (found["cases"], found["repeat"], found["left_out"]["undecided"]) == (3, 3, ["3"])
     assert (found["accuracy"]["fixed"], found["accuracy"]["regressed"]) == (1, 1)
     assert found["accuracy"]["difference"] == pytest.approx(1 / 9)
 

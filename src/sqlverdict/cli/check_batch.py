@@ -16,13 +16,14 @@ from sqlverdict.evals.database_folder import find_database, is_database_folder
 from sqlverdict.files.records import Column, Record, read_records, with_ids
 from sqlverdict.files.spill import SpillDict, SpillList
 from sqlverdict.markup.text import one_line
+from sqlverdict.storage.header import stamp
 from sqlverdict.storage.log_reader import LogFormat
 from sqlverdict.storage.log_writer import LogWriter
 from sqlverdict.verification.jobs import VerifyJob, VerifyWork, verify_all
 from sqlverdict.verification.report import Decision, Report
 from sqlverdict.workers.cluster.connection import open_cluster
 
-CHECK_LOG = LogFormat(name="sqlverdict-check", version=1, record_type="query")
+CHECK_FORMAT = LogFormat(name="sqlverdict-check", version=1, record_type="query")
 
 _COLUMNS = (
     Column("sql", ("generated_sql", "prediction", "predicted_sql"), fallbacks=("query",), required=True),
@@ -50,7 +51,8 @@ def check_batch(
     files = chain([work.schema_path, work.policy_path], (job.target for job in jobs))
     with ExitStack() as stack:
         cluster = stack.enter_context(open_cluster(scheduler, files, note))
-        log = out and stack.enter_context(LogWriter.create(out, CHECK_LOG, {"batch": str(path)}))
+        header = {**stamp(), "manifest": str(path)}
+        log = out and stack.enter_context(LogWriter.create(out, CHECK_FORMAT, header))
         for job, verified in stack.enter_context(closing(verify_all(jobs, work, parallel, cluster))):
             by_id[job.id] = report = verified.result.final_report
             decisions[report.decision] += 1
@@ -63,13 +65,13 @@ def check_batch(
         note(warning)
     reports = SpillList(by_id[job.id] for job in jobs)
     in_order = zip((job.id for job in jobs), reports, strict=True)
-    totals = {str(decision): decisions[decision] for decision in Decision}
+    counts = {str(decision): decisions[decision] for decision in Decision}
     if as_json:
         listed = ({"id": id, **report.to_dict()} for id, report in in_order)
-        say_json_listing({"total": len(jobs), "decisions": totals}, "reports", listed)
+        say_json_listing({"log": out and str(out), "counts": counts}, "reports", listed)
     else:
         say(
-            f"{len(jobs):,} checked: {', '.join(f'{count:,} to {name}' for name, count in totals.items())}",
+            f"{len(jobs):,} checked: {', '.join(f'{count:,} to {name}' for name, count in counts.items())}",
             "bold",
         )
         _print_worst(SpillList((id, report) for id, report in in_order if report.suggested_review), out)

@@ -4,8 +4,6 @@ import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import asdict
-from datetime import UTC, datetime
-from importlib.metadata import version
 
 from sqlverdict.cases import Suite
 from sqlverdict.compare.rules import rule_for
@@ -14,6 +12,7 @@ from sqlverdict.evals.run import case_fields
 from sqlverdict.evals.settings import Settings
 from sqlverdict.evals.sources import Sources
 from sqlverdict.files.marks import file_marks
+from sqlverdict.storage.header import stamp
 from sqlverdict.storage.log_reader import Record
 from sqlverdict.storage.strict_json import to_json
 
@@ -30,7 +29,7 @@ def build_header(
 ) -> Record:
     limits = sources.engine.limits if sources.engine else settings.limits
     return {
-        "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        **stamp(sources.versions),
         "suite": str(suite.path),
         "cases": len(suite.cases),
         **json.loads(to_json(provenance)),  # As it reads back, which is what a resumed run is held against.
@@ -42,7 +41,6 @@ def build_header(
         "search": settings.search,
         "seed": settings.seed,
         "limits": asdict(limits),
-        "versions": {"sqlverdict": version("sqlverdict"), "sqlglot": version("sqlglot"), **sources.versions},
         "digests": {
             "cases": _digest(to_json([case_fields(case), case.sql]).encode() for case in suite.cases),
             "candidates": _digest(

@@ -6,8 +6,6 @@ import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
-from datetime import UTC, datetime
-from importlib.metadata import version
 from pathlib import Path
 
 from sqlverdict.compare.rules import rule_for
@@ -17,6 +15,7 @@ from sqlverdict.evals.sources import Sources
 from sqlverdict.files.marks import file_marks
 from sqlverdict.migration.manifest import Pair
 from sqlverdict.migration.setup import Setup
+from sqlverdict.storage.header import stamp
 from sqlverdict.storage.log_reader import LogFormat, Record, read_header
 from sqlverdict.storage.log_writer import LogWriter
 from sqlverdict.storage.run_folder import runs_newest_first
@@ -41,9 +40,8 @@ def open_diff_log(
 
 def _header(manifest: Path, setup: Setup) -> Record:
     schema = setup.declared.schema_path
-    engines = setup.old.versions | setup.new.versions
     return {
-        "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        **stamp(setup.old.versions | setup.new.versions),
         "manifest": str(manifest),
         "db": setup.old.label,
         "new_db": setup.new.label,
@@ -52,7 +50,6 @@ def _header(manifest: Path, setup: Setup) -> Record:
         "sample_rows": setup.sample_rows,
         "seed": setup.seed,
         "limits": asdict(setup.limits),
-        "versions": {"sqlverdict": version("sqlverdict"), "sqlglot": version("sqlglot"), **engines},
         "digests": {
             "db": _database_digest(setup.old),
             "new_db": _database_digest(setup.new),

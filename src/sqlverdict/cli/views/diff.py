@@ -60,7 +60,7 @@ def print_batch_json(batch: Batch) -> None:
             "id": id,
             "verdict": report.verdict.value,
             "reason": report.reason,
-            "differences": list(map(str, report.differences)),
+            "differences": [each.to_dict() for each in report.differences],
         }
         for id, report in batch.reports.items()
     )

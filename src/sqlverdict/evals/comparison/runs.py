@@ -106,7 +106,7 @@ class Comparison:
                 for name, run, spending in zip("ab", (self.a, self.b), self.spending, strict=True)
             },
             "cases": len(self.pairs),
-            "attempts": self.attempts,
+            "repeat": self.attempts,
             "strict": self.strict,
             "accuracy": accuracy and accuracy.to_dict(),
             "strict_accuracy": strict_accuracy and strict_accuracy.to_dict(),

@@ -44,7 +44,7 @@ class Finding:
         return {
             "id": self.case.id,
             "line": self.case.line,
-            "rule": self.flag.check,
+            "check": self.flag.check,
             "severity": "error" if self.is_error else "warn",
             "sql": self.sql,
             **{key: flag[key] for key in ("message", "location", "evidence")},

@@ -37,8 +37,7 @@ class LintReport:
         return {
             "suite": str(self.suite.path),
             "cases": len(self.suite.cases),
-            "errors": self.errors,
-            "warnings": len(self.findings) - self.errors,
+            "counts": {"error": self.errors, "warn": len(self.findings) - self.errors},
             "findings": [finding.to_dict() for finding in self.findings],
         }
 
