@@ -67,7 +67,7 @@ def test_an_episode_ends_after_max_steps_and_then_refuses():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("version: 1", "version: 2", "line 1: version"),
+        ("version: 1", "version: 2", "line 1: the task file has version 2.*Upgrade"),
         ("    hints:", "    hint:", "line 32: tasks.0.hint: unknown key"),
         ("db: library", "db: shop", "line 28: .*'shop' is not among"),
         ("min: 2,", "min: 99,", "line 21: .*price: a column takes"),

@@ -2,15 +2,18 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
 from sqlverdict.env.task import DEFAULT_MAX_STEPS, Recipe, Span, TableRecipe, Task, Values
 from sqlverdict.errors import InputError
+from sqlverdict.files.versions import version_problem
 from sqlverdict.files.yaml_tree import Location, YamlTree
 
 _MAX_ROWS = 1_000_000
+
+FORMAT_VERSION = 1
 
 
 class _Keys(BaseModel):
@@ -55,7 +58,7 @@ class _Task(_Keys):
 
 
 class _File(_Keys):
-    version: Literal["1"]
+    version: str
     databases: dict[str, _Database]
     tasks: Annotated[list[_Task], Field(min_length=1)]
 
@@ -76,6 +79,8 @@ def read_task_file(tree: YamlTree, path: Path) -> list[Task]:
         columns = tuple((column, values(each, (*at, column))) for column, each in keys.columns.items())
         return TableRecipe(name, keys.rows, columns)
 
+    if problem := version_problem("task file", tree.value.get("version"), FORMAT_VERSION):
+        raise InputError(problem, path=path, line=tree.line_of(("version",)))
     try:
         file = _File.model_validate(tree.value)
     except ValidationError as error:

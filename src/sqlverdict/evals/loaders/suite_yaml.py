@@ -13,6 +13,7 @@ from sqlverdict.evals.loaders.expectations import read_expectation
 from sqlverdict.evals.loaders.suite_model import CaseKeys, SavedQuestion, SuiteKeys, describe, nearest
 from sqlverdict.files.columns import is_empty, shown
 from sqlverdict.files.records import Record, ids_of
+from sqlverdict.files.versions import version_problem
 from sqlverdict.files.yaml_tree import Location, YamlTree, parse_yaml
 
 FORMAT_VERSION = 1
@@ -55,12 +56,8 @@ class _SuiteReader:
         if not isinstance(data, dict):
             raise self._error((), f"a suite has its cases under `cases:`, but this file is {shown(data)}")
         # The version comes first: it explains any key that is unknown here.
-        version = data.get("version") or str(FORMAT_VERSION)
-        if not isinstance(version, str) or not re.fullmatch(r"[1-9]\d{0,5}(\.\d+)?", version):
-            raise self._error(("version",), f"`version` must be {FORMAT_VERSION}, not {shown(version)}")
-        if float(version) > FORMAT_VERSION:
-            problem = f"the suite has version {version}, and this sqlverdict reads version {FORMAT_VERSION}"
-            raise self._error(("version",), f"{problem}. Upgrade it: pip install -U sqlverdict")
+        if problem := version_problem("suite", data.get("version") or None, FORMAT_VERSION):
+            raise self._error(("version",), problem)
         try:
             return SuiteKeys.model_validate(data)
         except ValidationError as error:
