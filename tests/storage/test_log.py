@@ -84,7 +84,7 @@ def test_records_of_unknown_types_are_skipped_and_kept(path):
 @pytest.mark.parametrize(
     ("other", "message"),
     [
-        (replace(PAIRS, version=2), "format version 2.*Upgrade"),
+        (replace(PAIRS, version=2), "has version 2.*Upgrade"),
         (replace(PAIRS, name="sqlverdict-eval"), "a sqlverdict-eval log, not a sqlverdict-pairs log"),
     ],
 )

@@ -6,6 +6,7 @@ import json
 from typing import Any
 
 from sqlverdict.errors import InputError
+from sqlverdict.files.versions import too_new
 from sqlverdict.storage.shape import misfit
 
 FORMAT_VERSION = 1
@@ -73,10 +74,7 @@ def unseal(line: bytes, key: bytes | None) -> Fields:
             "had its line end changed to CR LF" if is_line_end else "was reformatted or altered"
         )
     if (version := record.get("version", FORMAT_VERSION)) != FORMAT_VERSION:
-        raise NewerFormatError(
-            f"the record has version {version}, and this sqlverdict reads version {FORMAT_VERSION}. "
-            "Upgrade it: pip install -U sqlverdict"
-        )
+        raise NewerFormatError(too_new("record", version, FORMAT_VERSION))
     # Anyone can compute a hash without a key, so a good seal does not show who wrote the fields.
     if problem := misfit(record, {"flags": [{"check": str}]}):
         raise BadLineError(f"is not an audit record: {problem}")

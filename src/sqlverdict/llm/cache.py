@@ -13,7 +13,7 @@ from sqlverdict.llm.base import TextCompletion, Usage
 from sqlverdict.llm.secrets import scrub_answer
 
 CACHE_FOLDER = Path(".sqlverdict", "cache")
-_VERSION = 1
+FORMAT_VERSION = 1
 
 
 class ReplyCache:
@@ -33,13 +33,13 @@ class ReplyCache:
         """A damaged entry is a miss."""
         try:
             entry = json.loads(self._path(request).read_bytes())
-            is_usable = entry["version"] == _VERSION and isinstance(entry["text"], str)
+            is_usable = entry["version"] == FORMAT_VERSION and isinstance(entry["text"], str)
             return TextCompletion(text=entry["text"], usage=Usage(**entry["usage"])) if is_usable else None
         except (OSError, ValueError, KeyError, TypeError, RecursionError):
             return None
 
     def put(self, request: object, reply: TextCompletion) -> None:
-        entry = {"version": _VERSION, "text": scrub_answer(reply.text), "usage": asdict(reply.usage)}
+        entry = {"version": FORMAT_VERSION, "text": scrub_answer(reply.text), "usage": asdict(reply.usage)}
         try:
             with replacing(self._path(request)) as file:
                 file.write(json.dumps(entry).encode())

@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlverdict.errors import InputError
 from sqlverdict.files.columns import is_empty, shown
+from sqlverdict.files.versions import version_problem
 from sqlverdict.files.yaml_tree import Location
 from sqlverdict.policy.invariant import parse_invariant
 
@@ -28,7 +29,8 @@ def sections(data: object) -> dict[str, Any]:
     if not isinstance(data, Mapping):
         raise RuleError(f"a policy has the keys {', '.join(_SECTIONS)}, but this is {shown(data)}")
     # The version comes first: it explains any key that is unknown here.
-    _check_version(data.get("version"))
+    if problem := version_problem("policy", data.get("version"), FORMAT_VERSION):
+        raise RuleError(problem, "version")
     for key in data:
         if key not in ("version", *_SECTIONS):
             close = difflib.get_close_matches(str(key).lower(), _SECTIONS, n=1, cutoff=0.4)
@@ -101,13 +103,3 @@ def _texts(value: object, expected: str, *location: str) -> list[str]:
             problem = f"each entry of `{location[-1]}` must be {expected}, but this one is {found}"
             raise RuleError(problem, *location, index)
     return [item.strip() for item in (sorted(items) if isinstance(items, set | frozenset) else items)]
-
-
-def _check_version(version: object) -> None:
-    if version is None:
-        return
-    if not re.fullmatch(r"[1-9]\d{0,5}(\.\d+)?", str(version)):
-        raise RuleError(f"`version` must be {FORMAT_VERSION}, not {shown(version)}", "version")
-    if float(str(version)) > FORMAT_VERSION:
-        problem = f"the policy has version {version}, and this sqlverdict reads version {FORMAT_VERSION}"
-        raise RuleError(f"{problem}. Upgrade it: pip install -U sqlverdict", "version")

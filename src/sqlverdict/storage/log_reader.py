@@ -10,6 +10,7 @@ from typing import IO, Any, NamedTuple
 
 from sqlverdict.errors import InputError
 from sqlverdict.files.spill import SpillDict, SpillList
+from sqlverdict.files.versions import too_new
 from sqlverdict.storage.shape import Shape, misfit
 
 Record = dict[str, Any]
@@ -68,11 +69,7 @@ def parse_header(file: IO[bytes], path: Path, format: LogFormat) -> Record:
     if header["format"] != format.name:
         raise InputError(f"this is a {header['format']} log, not a {format.name} log", path=path)
     if header["version"] > format.version:
-        raise InputError(
-            f"this log has format version {header['version']}, and this sqlverdict reads up to version "
-            f"{format.version}. Upgrade with: pip install --upgrade sqlverdict",
-            path=path,
-        )
+        raise InputError(too_new("log", header["version"], format.version), path=path)
     if problem := misfit(header, format.header_shape):
         raise InputError(f"the header is damaged: {problem}", path=path, line=1)
     return header

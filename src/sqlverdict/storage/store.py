@@ -7,9 +7,10 @@ from os import PathLike
 from pathlib import Path
 
 from sqlverdict.errors import InputError
+from sqlverdict.files.versions import too_new
 
 STORE_PATH = Path(".sqlverdict", "store.db")
-VERSION = 1
+FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"SQLV")
 _WAIT_SECONDS = 60
 _TABLES = (
@@ -40,7 +41,7 @@ class Store:
                     for statement in _TABLES:
                         db.execute(statement)
                     db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-                    db.execute(f"PRAGMA user_version = {VERSION}")
+                    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     @contextmanager
     def transaction(self, *, writes: bool = False) -> Iterator[sqlite3.Connection]:
@@ -49,11 +50,10 @@ class Store:
             with closing(sqlite3.connect(self.path, timeout=_WAIT_SECONDS, isolation_level=None)) as db:
                 # A writer takes its lock first: two that both began by reading would deadlock.
                 db.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
-                if (version := db.execute("PRAGMA user_version").fetchone()[0]) > VERSION and _is_ours(db):
-                    problem = (
-                        f"this store has version {version}, and this sqlverdict reads {VERSION}. Upgrade it"
-                    )
-                    raise InputError(problem, path=self.path)
+                if (version := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION and _is_ours(
+                    db
+                ):
+                    raise InputError(too_new("store", version, FORMAT_VERSION), path=self.path)
                 yield db
                 db.execute("COMMIT")
         except (sqlite3.Error, OSError, OverflowError, UnicodeError) as error:
