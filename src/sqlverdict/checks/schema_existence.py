@@ -10,16 +10,21 @@ from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Repair, Severity
 from sqlverdict.checks.support.columns import source_name
 from sqlverdict.checks.support.question import squeezed
+from sqlverdict.engines import Result
+from sqlverdict.errors import QueryLimitError
 from sqlverdict.names.scopes import Scope, Source
 from sqlverdict.schema import Schema
 from sqlverdict.sql.dialects import quote_name
 
 NAME = "schema_existence"
 
-_CATALOG_TABLE = re.compile(r"(information_schema|pg_catalog|sys|system)\..*|(sqlite|pg|duckdb)_.*|dual")
+_CATALOG_TABLE = re.compile(
+    r"(.*\.)?(information_schema\..*|__tables(_summary)?__)"
+    r"|(pg_catalog|sys|system|account_usage|performance_schema)\..*|(sqlite|pg|duckdb)_.*|dual"
+)
 _PSEUDO_COLUMNS = frozenset(
     """rowid oid _rowid_ ctid xmin xmax tableoid rownum level user sysdate systimestamp current_user
-    current_role current_schema session_user _partitiontime _partitiondate _table_suffix""".split()
+    current_role current_schema session_user _partitiontime _partitiondate _table_suffix _file_name""".split()
 )
 _MAX_LISTED = 8
 
@@ -33,7 +38,8 @@ def schema_existence(context: Context) -> Iterator[Flag]:
         *(_unknown_column(context, schema, column) for column in context.resolved.unresolved),
     ]
     # Engines know names that no catalog lists, so a query that ran has the last word.
-    if any(flags) and context.result is None:
+    # One that was stopped at a limit had its names resolved by then.
+    if any(flags) and not isinstance(context.execution, Result | QueryLimitError):
         yield from {flag.message: flag for flag in reversed(flags) if flag}.values()
 
 
@@ -41,6 +47,8 @@ def _unknown_table(context: Context, schema: Schema, node: exp.Table) -> Flag | 
     name = ".".join(filter(None, (node.db, node.name)))
     location = context.locate(node.this)
     if location is None or _CATALOG_TABLE.fullmatch(name.lower()) or schema.table(node.name, node.db or None):
+        return None
+    if context.dialect == "bigquery" and _matches_a_wildcard(node, schema):
         return None
     on_path = (None, *schema.search_path)
     known = [each.name if each.namespace in on_path else each.qualified_name for each in schema.tables]
@@ -50,6 +58,12 @@ def _unknown_table(context: Context, schema: Schema, node: exp.Table) -> Flag | 
     suggestion = _renaming(context, node.this, close) if close and "." not in close else None
     message = f"There is no table {name}. {hint}"
     return Flag(NAME, Severity.CRITICAL, message, details, location=location, suggestion=suggestion)
+
+
+def _matches_a_wildcard(node: exp.Table, schema: Schema) -> bool:
+    """BigQuery reads `events_*` as all the tables whose names start so."""
+    names = (each.name for each in schema.tables if each.name.startswith(node.name[:-1]))
+    return node.name.endswith("*") and any(schema.table(name, node.db or None) for name in names)
 
 
 def _unknown_column(context: Context, schema: Schema, node: exp.Column) -> Flag | None:

@@ -127,14 +127,18 @@ def comparable_columns(expected: Sequence[Row], actual: Sequence[Row]) -> tuple[
 
 def result_columns(expected: Result, actual: Result) -> tuple[list[Column], list[Column]]:
     """The same, with what the engine said of the columns' types."""
-    sides = comparable_columns(expected.rows, actual.rows)
-    for columns, result in zip(sides, (expected, actual), strict=True):
-        for i in result.single_precision.intersection(range(len(columns))):
-            columns[i] = replace(columns[i], is_single_precision=True)
-        for i in result.rounded_quotients.intersection(range(len(columns))):
-            if (cell := next((c for c in columns[i].cells if type(c) is Decimal), None)) is not None:
-                columns[i] = replace(columns[i], rounding_step=10.0 ** int(cell.as_tuple().exponent))
-    return sides
+    left, right = comparable_columns(expected.rows, actual.rows)
+    return with_precision(left, expected), with_precision(right, actual)
+
+
+def with_precision(columns: list[Column], result: Result) -> list[Column]:
+    """Marks the columns in place. Only the result's account of its columns is read, and not its rows."""
+    for i in result.single_precision.intersection(range(len(columns))):
+        columns[i] = replace(columns[i], is_single_precision=True)
+    for i, places in result.quotient_places.items():
+        if i < len(columns):
+            columns[i] = replace(columns[i], rounding_step=10.0**-places)
+    return columns
 
 
 def hashable_rows(rows: list[Row]) -> list[Row]:

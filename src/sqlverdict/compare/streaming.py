@@ -23,9 +23,10 @@ from sqlverdict.compare.cells import (
     as_float,
     comparable_columns,
     hashable_rows,
+    with_precision,
 )
 from sqlverdict.compare.spool import Spool
-from sqlverdict.engines import Row
+from sqlverdict.engines import Result, Row
 from sqlverdict.errors import ComparisonLimitError
 
 PART_ROWS = 25_000
@@ -33,6 +34,7 @@ PART_ROWS = 25_000
 _TOLERANCES_IN_A_GRID_CELL = 1000
 # Irrational, so that round numbers never lie on a line of the grid.
 _GRID_SHIFTS = (math.sqrt(2) - 1, math.pi - 3)
+_NO_HEADER = Result((), [])
 
 _Keys = Callable[[list[Row], int], list[Hashable]]
 """The key of each row, given the rows and their side."""
@@ -48,10 +50,17 @@ class Sides(NamedTuple):
 
 
 def unpaired_rows(
-    expected: Spool, actual: Spool, tolerance: Tolerance, on_progress: Callable[[], None] = lambda: None
+    expected: Spool,
+    actual: Spool,
+    tolerance: Tolerance,
+    on_progress: Callable[[], None] = lambda: None,
+    headers: tuple[Result, Result] = (_NO_HEADER, _NO_HEADER),
 ) -> Sides:
-    """The expected rows that are missing, and the actual ones that are extra. All have the same width."""
-    return _Pairer(Sides(expected, actual), tolerance, on_progress).leftovers()
+    """The expected rows that are missing, and the actual ones that are extra. All have the same width.
+
+    `headers` hold what the engines said of the precision of each side's columns.
+    """
+    return _Pairer(Sides(expected, actual), headers, tolerance, on_progress).leftovers()
 
 
 def distinct_rows(rows: Spool, on_progress: Callable[[], None] = lambda: None) -> Spool:
@@ -81,7 +90,14 @@ def tie_ranks(ascending: Iterable[Row], descending: Iterable[Row]) -> Iterator[t
 
 
 class _Pairer:
-    def __init__(self, sides: Sides, tolerance: Tolerance, on_progress: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        sides: Sides,
+        headers: tuple[Result, Result],
+        tolerance: Tolerance,
+        on_progress: Callable[[], None],
+    ) -> None:
+        self._headers = headers
         self._sides, self._tolerance, self._on_progress = sides, tolerance, on_progress
         self._specimens: list[list[Row]] = []
 
@@ -167,24 +183,29 @@ class _Pairer:
         """The form of a cell depends on the types in both whole results, which the specimens stand for."""
         both = list(self._specimens)
         skipped, both[side] = len(both[side]), both[side] + rows
-        return [Column(column.cells[skipped:], column.types) for column in comparable_columns(*both)[side]]
+        columns = [Column(column.cells[skipped:], column.types) for column in comparable_columns(*both)[side]]
+        return with_precision(columns, self._headers[side])
 
-    def _loose_columns(self) -> set[int]:
+    def _loose_columns(self) -> dict[int, Tolerance]:
         if not (self._tolerance.relative or self._tolerance.absolute):
-            return set()
-        pairs = zip(*comparable_columns(*self._specimens), strict=True)
-        return {i for i, (a, b) in enumerate(pairs) if {float, Decimal, tuple} & (a.types | b.types)}
+            return {}
+        pairs = zip(*map(with_precision, comparable_columns(*self._specimens), self._headers), strict=True)
+        return {
+            i: self._tolerance.between(a, b)
+            for i, (a, b) in enumerate(pairs)
+            if {float, Decimal, tuple} & (a.types | b.types)
+        }
 
     def _exact_keys(self, rows: list[Row], side: int) -> list[Hashable]:
         return list(zip(*(column.cells for column in self._columns(rows, side)), strict=True))
 
     def _grid_keys(self, shift: float) -> _Keys:
-        loose, cell_of = self._loose_columns(), _grid(self._tolerance, shift)
+        grids = {i: _grid(tolerance, shift) for i, tolerance in self._loose_columns().items()}
 
         def keys(rows: list[Row], side: int) -> list[Hashable]:
             columns = enumerate(column.cells for column in self._columns(rows, side))
             return list(
-                zip(*(map(cell_of, cells) if i in loose else cells for i, cells in columns), strict=True)
+                zip(*(map(grids[i], cells) if i in grids else cells for i, cells in columns), strict=True)
             )
 
         return keys

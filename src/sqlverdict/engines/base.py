@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from contextlib import AbstractContextManager, ExitStack, closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from sqlverdict.errors import InputError, QueryLimitError
@@ -34,8 +34,8 @@ class Result:
     """True if some text was not UTF-8. Its stray bytes are kept as by `errors="surrogateescape"`."""
     single_precision: frozenset[int] = frozenset()
     """The positions of the columns that hold 4-byte floats, which keep about seven digits."""
-    rounded_quotients: frozenset[int] = frozenset()
-    """The positions of the columns that may hold quotients cut to a few decimals, as MySQL's 0.3333."""
+    quotient_places: Mapping[int, int] = field(default_factory=dict)
+    """By position, the decimal places of each column that may hold rounded quotients, as MySQL's 0.3333."""
 
 
 @dataclass(frozen=True, slots=True)

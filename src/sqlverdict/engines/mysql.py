@@ -1,7 +1,6 @@
 """MySQL and MariaDB: each query runs in a read-only transaction of a read-only session."""
 
 import math
-import re
 import warnings
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -18,6 +17,7 @@ from sqlverdict.engines.mysql_session import Session, error_number
 from sqlverdict.engines.mysql_url import connect_arguments
 from sqlverdict.engines.passwords import redact, scrub
 from sqlverdict.engines.plans import mysql_plan
+from sqlverdict.engines.quotients import quotient_places
 from sqlverdict.errors import (
     DatabaseUnavailableError,
     InputError,
@@ -35,7 +35,6 @@ _ALL_ROWS = 2**64 - 1
 _MAX_LOCK_WAIT_SECONDS = 5
 _GRACE_SECONDS = 0.5
 _PLACES_OF_A_QUOTIENT = 4  # div_precision_increment, by default: 1 / 3 is 0.3333, and 1.0 / 3 is 0.33333
-_DIVIDES = re.compile(r"/|\bavg\s*\(", re.IGNORECASE)
 # The servers' error numbers.
 _OUT_OF_TIME = (1969, 3024)
 _READ_ONLY = (1290, 1792)
@@ -193,14 +192,9 @@ class MySQLEngine(Engine):
 
 def _result(fields: Sequence[tuple[Any, ...]], rows: list[Row], sql: str) -> Result:
     single = frozenset(i for i, field in enumerate(fields) if field[1] == FIELD_TYPE.FLOAT)
-    quotients = frozenset(
-        i
-        for i, (_, type_code, _, _, _, places, _) in enumerate(fields)
-        if type_code == FIELD_TYPE.NEWDECIMAL and places >= _PLACES_OF_A_QUOTIENT and _DIVIDES.search(sql)
-    )
-    return Result(
-        tuple(field[0] for field in fields), rows, single_precision=single, rounded_quotients=quotients
-    )
+    scales = (field[5] if field[1] == FIELD_TYPE.NEWDECIMAL else None for field in fields)
+    places = quotient_places(sql, scales, at_least=_PLACES_OF_A_QUOTIENT)
+    return Result(tuple(field[0] for field in fields), rows, single_precision=single, quotient_places=places)
 
 
 def _is_lost(error: pymysql.Error) -> bool:

@@ -71,3 +71,19 @@
   given: schema
   on: [clickhouse]
   expect: nothing
+- sql: SELECT id, _TABLE_SUFFIX FROM `garage.inv*`
+  given: schema
+  on: [bigquery]
+  expect: nothing
+- sql: SELECT id FROM `garage.bills_*`
+  given: schema
+  on: [bigquery]
+  expect: critical
+- sql: SELECT table_name FROM `region-us`.INFORMATION_SCHEMA.TABLES
+  given: schema
+  on: [bigquery]
+  expect: nothing
+- sql: SELECT row_count FROM garage.__TABLES__
+  given: schema
+  on: [bigquery]
+  expect: nothing

@@ -85,6 +85,16 @@ def test_one_stray_row_beyond_the_sample_breaks_a_key(bigquery, stray):
     assert ("is unique" if stray == "1" else "is never NULL") in verdict.notes[0]
 
 
+def test_a_quotient_matches_as_far_as_the_warehouse_rounds_it(engine):
+    places, double = {"snowflake": (6, "DOUBLE"), "bigquery": (9, "FLOAT64")}[engine.dialect]
+
+    def outcome(sql):
+        return grade(sql, f"SELECT CAST(1 AS {double}) / 7000", db=engine, search=False).outcome
+
+    rounded = f"CAST(1 / 7000 AS NUMERIC(20, {places}))"  # the stand-ins themselves divide in floats
+    assert (outcome(f"SELECT {rounded}"), outcome(f"SELECT {rounded} * 2")) == ("pass", "fail")
+
+
 def test_a_namesake_in_another_database_is_another_table(snowflake):
     urls = [snowflake.create_database("CREATE TABLE t (id INTEGER PRIMARY KEY)") for _ in range(2)]
     ours, theirs = (f"SELECT DISTINCT id FROM {url.split('/')[3].lower()}.public.t" for url in urls)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from sqlverdict import CompareOptions, connect, grade
+from sqlverdict import CompareOptions, connect, grade, verify_equivalence
+from sqlverdict.compare import streaming
 from sqlverdict.equivalence.search import hunt
 from tests.equivalence.search.library import differ, replay
 
@@ -10,7 +11,7 @@ DDL = """
 CREATE TABLE client (
     id INT UNSIGNED PRIMARY KEY, name VARCHAR(20) COLLATE utf8mb4_general_ci NOT NULL, code CHAR(4),
     token VARCHAR(8) COLLATE utf8mb4_bin, email VARCHAR(30) UNIQUE, tier ENUM('low', 'mid', 'high'),
-    since YEAR, flags BIT(3), pin INT(4) ZEROFILL, is_active TINYINT(1)
+    since YEAR, flags BIT(3), pin INT(4) ZEROFILL, is_active TINYINT(1), score FLOAT, weight DOUBLE
 );
 CREATE TABLE sale (
     id INT PRIMARY KEY, client_id INT UNSIGNED, units INT UNSIGNED, cents INT, day DATE NOT NULL,
@@ -119,10 +120,27 @@ def test_what_generated_rows_cannot_hold_is_not_searched(shop, sql, why):
         clients("name = 'a_b'", r"name LIKE 'a\_b'"),
         clients("1 = 1", "'a' = 'A'"),
         clients("id = 1", "id = (SELECT 1 FROM DUAL)"),
+        clients("score > 0.1", "score >= 0.1"),
+        clients("score > weight", "score >= weight"),
+        sales("day < '9999-12-31'", "day + INTERVAL 1 DAY > day AND day <= '9999-12-31'"),
+        sales("DATE_ADD(day, INTERVAL 9000 YEAR) IS NULL", "day > '0999-12-31'"),
     ],
 )
 def test_with_no_server_what_only_it_knows_is_left_undecided(pair):
     assert grade(pair[1], pair[0], schema=DDL, dialect="mysql").outcome == "undecided"
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        clients("score > 0.5", "score >= 0.5"),
+        clients("weight > 0.1", "weight >= 0.1"),
+        sales("day + INTERVAL 1 MONTH", "day + INTERVAL 30 DAY"),
+    ],
+)
+def test_with_no_server_what_any_engine_knows_gets_a_witness(mysql, pair):
+    witness = grade(pair[1], pair[0], schema=DDL, dialect="mysql").witness
+    assert differ(*replay("mysql", witness.script, pair, mysql), ordered=False)
 
 
 @pytest.mark.parametrize(
@@ -151,3 +169,15 @@ def test_a_quotient_matches_only_as_far_as_the_server_rounded_it(shop):
     assert outcome("SELECT 2.0 / 3") == outcome("SELECT 2e0 / 3") == "pass"
     assert outcome("SELECT 0.6666") == outcome("SELECT ROUND(2 / 3, 2)") == "fail"
     assert outcome("SELECT 2.0 / 3", compare=CompareOptions(rel_tol=0, abs_tol=0)) == "fail"
+
+
+@pytest.mark.parametrize("part_rows", [streaming.PART_ROWS, 16], ids=["in memory", "in parts"])
+def test_a_diff_allows_for_the_rounding_too(shop, monkeypatch, part_rows):
+    def verdict(new):
+        numbers = "WITH RECURSIVE t (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t WHERE n < 99)"
+        old, new = (f"{numbers} SELECT {output} AS q FROM t ORDER BY n" for output in ("n / 7", new))
+        return verify_equivalence(old, new, connector=shop).verdict
+
+    monkeypatch.setattr(streaming, "PART_ROWS", part_rows)
+    assert verdict("n / 7e0") == verdict("1.0 * n / 7") == "equivalent"
+    assert verdict("ROUND(n / 7, 3)") == "not_equivalent"

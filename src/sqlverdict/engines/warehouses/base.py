@@ -4,6 +4,7 @@ import warnings
 from abc import abstractmethod
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
 
 from sqlverdict.engines.base import Engine, Result, Row, out_of_memory
@@ -59,12 +60,12 @@ class Warehouse(Engine):
 
 
 def first_rows(batch: Result, count: int) -> Result:
-    return Result(batch.columns, batch.rows[:count], truncated=len(batch.rows) > count)
+    return replace(batch, rows=batch.rows[:count], truncated=len(batch.rows) > count)
 
 
-def in_batches(columns: tuple[str, ...], rows: Iterator[Row], size: int) -> Iterator[Result]:
+def in_batches(header: Result, rows: Iterator[Row], size: int) -> Iterator[Result]:
     while True:
         batch = list(islice(rows, size))
-        yield Result(columns, batch)
+        yield replace(header, rows=batch)
         if len(batch) < size:
             return

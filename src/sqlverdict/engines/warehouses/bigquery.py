@@ -8,10 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
 from typing import Any
 
-from google.api_core.exceptions import Forbidden, NotFound
+from google.api_core.exceptions import ClientError
 from google.cloud import bigquery
 
 from sqlverdict.engines.base import Plan, Result, out_of_time
+from sqlverdict.engines.quotients import quotient_places
 from sqlverdict.engines.warehouses.base import Warehouse, first_rows, in_batches
 from sqlverdict.engines.warehouses.bigquery_errors import translating
 from sqlverdict.engines.warehouses.bigquery_login import place_at, place_of
@@ -35,6 +36,7 @@ _MEBIBYTE = 2**20
 _MINIMUM_BILL = 10 * _MEBIBYTE  # for each table that a query reads
 _MAX_LISTED_BYTES = 20 * _MEBIBYTE
 _PAGE_ROWS = 50_000
+_NUMERIC_PLACES = 9
 _REQUEST_SECONDS = 30
 _CANCEL_SECONDS = 2
 _RETRY = bigquery.DEFAULT_RETRY.with_timeout(5).with_delay(initial=0.25)  # the client's own is ten minutes
@@ -80,7 +82,7 @@ class BigQueryEngine(Warehouse):
         with self._translating():
             for dataset in self._datasets()[:1]:
                 for table in self._client.list_tables(self._id(dataset), max_results=1, **self._patience):
-                    with suppress(Forbidden, NotFound):
+                    with suppress(ClientError):  # not every kind of table can be asked
                         asked = ["bigquery.tables.updateData", "bigquery.tables.delete"]
                         if self._client.test_iam_permissions(table, asked, **self._patience).get(
                             "permissions"
@@ -107,7 +109,11 @@ class BigQueryEngine(Warehouse):
             job = self._run(query, cap, seconds, deadline)
             rows = job.result(page_size=min(size, _PAGE_ROWS), job_retry=None, **self._patience)
             columns = tuple(field.name for field in rows.schema)
-            yield from in_batches(columns, plain_rows(rows, rows.schema), size)
+            scales = (_NUMERIC_PLACES if field.field_type == "NUMERIC" else None for field in rows.schema)
+            places = quotient_places(query.sql, scales, at_least=_NUMERIC_PLACES)
+            yield from in_batches(
+                Result(columns, [], quotient_places=places), plain_rows(rows, rows.schema), size
+            )
 
     def _dry_run(self, query: Query) -> Any:
         # Without the cache, since a cached result is estimated at no bytes and may be gone a moment later.

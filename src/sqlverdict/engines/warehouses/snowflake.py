@@ -1,6 +1,5 @@
 """Snowflake: one statement a request, under a time limit that the server keeps."""
 
-import json
 import math
 import os
 import re
@@ -13,6 +12,8 @@ from snowflake.connector import errors
 from snowflake.connector.constants import FIELD_ID_TO_NAME
 
 from sqlverdict.engines.base import Plan, Result, Row, out_of_time
+from sqlverdict.engines.json_cells import from_json
+from sqlverdict.engines.quotients import quotient_places
 from sqlverdict.engines.warehouses.base import Warehouse, in_batches
 from sqlverdict.engines.warehouses.budget import Budget
 from sqlverdict.engines.warehouses.snowflake_grants import write_grant
@@ -33,6 +34,7 @@ from sqlverdict.sql.query import Query
 _ALL_ROWS = 0
 _MAX_STATEMENT_SECONDS = 604_800
 _FETCH_ROWS = 10_000
+_PLACES_OF_A_QUOTIENT = 6  # 1 / 3 is 0.333333, and 1.5 / 7 is 0.2142857
 _SENT_AS_JSON = ("VARIANT", "OBJECT", "ARRAY")
 # Snowflake's error numbers.
 _STATEMENT_COUNT, _CANCELED, _TIMED_OUT = 8, 604, 630
@@ -111,8 +113,9 @@ class SnowflakeEngine(Warehouse):
 
     def _results(self, sql: str, size: int, seconds: float, max_rows: int = _ALL_ROWS) -> Generator[Result]:
         with self._translating(seconds), closing(self._cursor(sql, seconds, max_rows)) as cursor:
-            columns = tuple(column.name for column in cursor.description)
-            yield from in_batches(columns, _rows(cursor, min(size, _FETCH_ROWS)), size)
+            yield from in_batches(
+                _header(cursor.description, sql), _rows(cursor, min(size, _FETCH_ROWS)), size
+            )
 
     def _cursor(self, sql: str, seconds: float, max_rows: int) -> Any:
         try:
@@ -190,10 +193,16 @@ def _execute(connection: Any, sql: str, seconds: float, max_rows: int) -> Any:
     return connection.cursor().execute(sql, num_statements=1, timeout=whole_seconds, **{option: parameters})
 
 
+def _header(description: Any, sql: str) -> Result:
+    scales = (each.scale if FIELD_ID_TO_NAME[each.type_code] == "FIXED" else None for each in description)
+    places = quotient_places(sql, scales, at_least=_PLACES_OF_A_QUOTIENT)
+    return Result(tuple(column.name for column in description), [], quotient_places=places)
+
+
 def _rows(cursor: Any, page: int) -> Iterator[Row]:
     """Semi-structured values arrive as indented JSON, and are compared by what they hold."""
     kinds = [FIELD_ID_TO_NAME[column.type_code] for column in cursor.description]
-    readers = [_from_json if kind in _SENT_AS_JSON else bytes if kind == "BINARY" else None for kind in kinds]
+    readers = [from_json if kind in _SENT_AS_JSON else bytes if kind == "BINARY" else None for kind in kinds]
     while rows := cursor.fetchmany(page):
         if not any(readers):
             yield from rows
@@ -201,10 +210,3 @@ def _rows(cursor: Any, page: int) -> Iterator[Row]:
         for row in rows:
             pairs = zip(readers, row, strict=True)
             yield tuple(read(cell) if read and cell is not None else cell for read, cell in pairs)
-
-
-def _from_json(text: Any) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, TypeError, RecursionError):  # an array may hold `undefined`, which is no JSON
-        return text

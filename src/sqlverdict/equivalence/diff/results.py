@@ -11,7 +11,7 @@ from sqlverdict.compare.diff import SAMPLE_ROWS, ResultDiff, rows_summary, side_
 from sqlverdict.compare.display import counted, json_rows
 from sqlverdict.compare.rules import Rule
 from sqlverdict.compare.spool import Spool
-from sqlverdict.engines import Result, Row
+from sqlverdict.engines import Row
 from sqlverdict.equivalence.diff.answers import Answer, Fetcher
 from sqlverdict.equivalence.diff.report import Difference, DifferenceKind, DifferenceSeverity
 from sqlverdict.equivalence.tie_probe import TieProbe
@@ -57,7 +57,7 @@ class ResultComparison:
         left, right = expected.rows, self._leading_columns(actual, expected.width)
         if not rule.counts_repeats:
             left, right = (streaming.distinct_rows(rows, self._progress) for rows in (left, right))
-        missing, extra = streaming.unpaired_rows(left, right, rule.tolerance, self._progress)
+        missing, extra = self._unpaired(left, right, expected, actual)
         if not missing and not extra:
             return None
         if not rule.options.strict_column_order and len(left) == len(right) and actual.width != 1:
@@ -91,10 +91,12 @@ class ResultComparison:
         start = 0
         for left, right in zip(expected.rows.batches(), actual.rows.batches(), strict=True):
             self._progress()
-            results = Result(expected.columns, left), Result(actual.columns, right)
+            results = expected.holding(left), actual.holding(right)
             if not self._rule.same(*results, ordered=True):
                 rows = (
-                    n for n, pair in enumerate(zip(left, right, strict=True)) if not self._is_same_row(*pair)
+                    n
+                    for n, pair in enumerate(zip(left, right, strict=True))
+                    if not self._is_same_row(*pair, expected, actual)
                 )
                 first = next(rows, 0)
                 diff = side_by_side(*results, f"{_REORDERED}, from row {start + first + 1:,}", first)
@@ -102,8 +104,10 @@ class ResultComparison:
             start += len(left)
         return None
 
-    def _is_same_row(self, left: Row, right: Row) -> bool:
-        return left == right or self._rule.same(Result((), [left]), Result((), [right]), ordered=True)
+    def _is_same_row(self, left: Row, right: Row, expected: Answer, actual: Answer) -> bool:
+        return left == right or self._rule.same(
+            expected.holding([left]), actual.holding([right]), ordered=True
+        )
 
     def _is_valid(self, expected: Answer, actual: Answer) -> bool:
         """Could the old query have given this answer, had the engine broken its ties another way?"""
@@ -168,19 +172,21 @@ class ResultComparison:
                 )
             if is_closed or not block.is_sorted:
                 offered = Spool(
-                    shelf, ((rank, *row) for (rank, _), row in zip(ranks, self._watched(up), strict=False))
+                    shelf, ((*row, rank) for (rank, _), row in zip(ranks, self._watched(up), strict=False))
                 )
                 places = zip(islice(ranks, offset, None), self._watched(rows), strict=False)
-                wanted = Spool(shelf, ((rank, *row) for (rank, _), row in places))
-                if len(wanted) == len(rows) and self._is_within(wanted, offered):
+                wanted = Spool(shelf, ((*row, rank) for (rank, _), row in places))
+                if len(wanted) == len(rows) and not self._unpaired(offered, wanted, expected, actual).actual:
                     return True
                 if is_closed or is_complete:
                     self._require_fixed_columns(actual)
                     return False
             margin *= 64
 
-    def _is_within(self, wanted: Spool, offered: Spool) -> bool:
-        return not streaming.unpaired_rows(offered, wanted, self._rule.tolerance, self._progress).actual
+    def _unpaired(self, left: Spool, right: Spool, expected: Answer, actual: Answer) -> streaming.Sides:
+        """The rows start with the columns of these answers."""
+        headers = expected.header, actual.header
+        return streaming.unpaired_rows(left, right, self._rule.tolerance, self._progress, headers)
 
     def _require_fixed_columns(self, actual: Answer) -> None:
         if not self._rule.options.strict_column_order and actual.width != 1:

@@ -6,7 +6,10 @@ Only the uses that are known to mean the same on generated rows are let through.
 
 from __future__ import annotations
 
+import re
+import struct
 from collections.abc import Iterable
+from decimal import Decimal
 
 from sqlglot import exp
 
@@ -22,6 +25,9 @@ _TAKE_TEXT = (
     *(exp.Lower, exp.Upper, exp.Trim, exp.Length, exp.Replace),
 )
 _TAKE_NUMBERS = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Sum, exp.Avg, exp.Where, exp.Connector, exp.Not)
+_SINGLE_PRECISION = re.compile(r"float4?(?:\s*\((?:1?\d|2[0-4]|\d+,\s*\d+)\))?(?: .*)?", re.IGNORECASE)
+_AT_THE_CALENDARS_END = re.compile(r"9999-|000[01]-")
+_CENTURIES = {"YEAR": 1000, "QUARTER": 4000, "MONTH": 12_000, "WEEK": 50_000, "DAY": 350_000}
 
 
 def use_that_generated_rows_lack(resolved: Resolved) -> str | None:
@@ -62,6 +68,42 @@ def comparison_that_a_stand_in_lacks(resolved: Resolved) -> str | None:
             is_short = any(operand.is_int and len(operand.name) < 3 for operand in operands)
             if is_short and column.type.lower().startswith("year"):
                 return f"only MySQL reads two digits as a year of {column.name}"
+    return (_float_at_a_boundary(tree, resolved) or _date_past_the_calendar(tree)) if tree else None
+
+
+def _float_at_a_boundary(tree: exp.Expr, resolved: Resolved) -> str | None:
+    """A FLOAT that was given 0.1 holds a little more, so it neither equals 0.1 nor lies at that bound."""
+    for test in tree.find_all(exp.Predicate):
+        if isinstance(test, exp.Exists | exp.Is):
+            continue
+        columns = list(filter(None, (_declared_behind(node, resolved) for node in test.find_all(exp.Column))))
+        single = next((column for column in columns if _SINGLE_PRECISION.fullmatch(column.type)), None)
+        finer = (c for c in columns if c.kind.is_number and c.kind is not Kind.INTEGER)
+        if single and (
+            any(not _SINGLE_PRECISION.fullmatch(column.type) for column in finer)
+            or not all(_fits_four_bytes(literal.name) for literal in test.find_all(exp.Literal))
+        ):
+            return f"only MySQL rounds {single.name} to a 4-byte float before it compares"
+    return None
+
+
+def _fits_four_bytes(literal: str) -> bool:
+    try:
+        return bool(Decimal(literal) == struct.unpack("f", struct.pack("f", float(literal)))[0])
+    except OverflowError:
+        return False
+    except (ArithmeticError, ValueError):  # not a number
+        return True
+
+
+def _date_past_the_calendar(tree: exp.Expr) -> str | None:
+    shifts = list(tree.find_all(exp.Interval, exp.DateAdd, exp.DateSub, exp.TimestampAdd))
+    is_near = any(_AT_THE_CALENDARS_END.match(literal.name) for literal in tree.find_all(exp.Literal))
+    for shift in shifts:
+        amount = (shift.this if isinstance(shift, exp.Interval) else shift.expression).find(exp.Literal)
+        size = int(amount.name) if amount and amount.name.isdecimal() else 0
+        if is_near or size >= _CENTURIES.get(shift.text("unit").upper(), size + 1):
+            return "only MySQL gives NULL for a date beyond the years 0 to 9999"
     return None
 
 
