@@ -124,7 +124,7 @@ class Rewrite(ast.NodeTransformer):
 def with_probe(node: ast.AST) -> ast.AST:
     if not hasattr(node, "probe"):
         return node
-    return ast.Call(ast.Name("_probe", ast.Load()), [ast.Constant(node.probe), node], [])
+    return ast.Call(ast.parse(f"_probe({node.probe})", mode="eval").body, [node], [])
 
 
 @dataclass
@@ -165,7 +165,7 @@ class Campaign:
     def __init__(self, options: argparse.Namespace) -> None:
         self._options = options
         self._seconds: dict[pytest.Item, float] = {}
-        self._noticing: defaultdict[tuple[int, bool], set[pytest.Item]] = defaultdict(set)
+        self._noticing: defaultdict[tuple[int, bool | None], set[pytest.Item]] = defaultdict(set)
         self._kills: Counter[pytest.Item] = Counter()
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
@@ -190,11 +190,11 @@ class Campaign:
 
     def _survey(self, targets: list[Target], tests: list[pytest.Item]) -> None:
         """Learn which tests reach each watched expression, and with which truth."""
-        seen: set[tuple[int, bool]] = set()
+        seen: set[tuple[int, bool | None]] = set()
 
-        def probe(number: int, value: object) -> object:
-            seen.add((number, bool(value)))
-            return value
+        def probe(number: int) -> Callable[[object], object]:
+            seen.add((number, None))  # before the expression runs, since it may raise
+            return lambda value: seen.add((number, bool(value))) or value
 
         originals = [target.function.__code__ for target in targets]
         for target in targets:
@@ -220,8 +220,7 @@ class Campaign:
                 print(f"left out: {test.name}, {seconds:.2f} s")
 
     def _outcome(self, target: Target, fault: Fault) -> str:
-        truths = (True, False) if fault.matters_if is None else (fault.matters_if,)
-        noticing = {test for truth in truths for test in self._noticing[id(fault.watched), truth]}
+        noticing = self._noticing[id(fault.watched), fault.matters_if]
         tests = [test for test in self._seconds if test in noticing]
         tests.sort(key=lambda test: self._seconds[test] / (1 + self._kills[test]))
         if not tests:

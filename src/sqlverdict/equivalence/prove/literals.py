@@ -38,7 +38,7 @@ def as_compared(term: Term, other: Term, dialect: str) -> Term:
     affinity = domain_of(other, dialect).type
     if affinity == "TEXT" and term.kind == "integer":
         return Const("text", term.text)
-    if affinity in NUMERIC_AFFINITIES and term.kind in ("text", "decimal"):
+    if affinity in NUMERIC_AFFINITIES:
         converted = number(term.text, dialect)
         if converted.kind == "decimal" and converted.text.endswith("."):
             return number(converted.text[:-1], dialect)

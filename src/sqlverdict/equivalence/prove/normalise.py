@@ -77,7 +77,7 @@ def _settled(select: Select, context: Context) -> Select:
 
 
 def _subquery(term: Term, context: Context) -> Term:
-    if not isinstance(term, Nested) or term.name == "FIRST":
+    if not isinstance(term, Nested):
         return term
     query = term.query
     if term.name == "EXISTS":

@@ -61,14 +61,12 @@ def is_never_null(term: Term, select: Select, context: Context) -> bool:
 def holds_no_null(field: Field, source: Source, context: Context) -> bool:
     """In the source's own rows, before any outer join."""
     relation = source.relation
-    if isinstance(field.column, str):
-        return False
     if isinstance(relation, Table):
-        column = relation.columns[field.column]
+        column = relation.columns[int(field.column)]
         is_required = not column.nullable and relation.view is None
         return is_required and context.relies_on(NotNull(relation, column.name))
     return (
         isinstance(relation, Select)
         and relation.groups != ()  # over no rows, its columns are NULL
-        and is_never_null(relation.outputs[field.column], relation, context)
+        and is_never_null(relation.outputs[int(field.column)], relation, context)
     )

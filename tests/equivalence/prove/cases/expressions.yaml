@@ -94,6 +94,8 @@
     - SELECT name FROM team GROUP BY name HAVING COUNT(*) {<= 1 ~ < 2}
     - SELECT id FROM team WHERE {rank IS DISTINCT FROM 1 ~ NOT 1 IS NOT DISTINCT FROM rank}
     - SELECT id FROM team WHERE {rank IS NOT NULL ~ NOT rank IS NULL}
+    - SELECT id FROM team WHERE name LIKE {'a%' ~ "a%"} ESCAPE 'a'
+    - SELECT {-1 ~ - 1}, {team.id ~ id} FROM team WHERE code = {-1 ~ '-1'}
   unproved:
     - SELECT id FROM team WHERE {NOT (rank > 1 AND name = 'a') ~ rank <= 1 AND name <> 'a'}
     - SELECT id FROM team WHERE {(rank = 1 AND id = 1) OR (rank = 1 AND id = 2) ~ id = 1 OR id = 2}
@@ -119,6 +121,7 @@
     - SELECT id FROM team WHERE (id, rank) IN (SELECT id, {rank ~ team_id} FROM player)
     - SELECT {id ~ rank} IN (SELECT rank FROM player) FROM team
     - SELECT id IN (SELECT {id ~ rank} FROM player) FROM team
+    - SELECT id FROM team WHERE rank IS {id ~ NULL}
 
 - about: values keep every part
   dialect: duckdb
@@ -128,6 +131,7 @@
     - SELECT SUM({id ~ team.id}) OVER (ORDER BY id ROWS 1 PRECEDING) FROM team
     - SELECT {TRY_CAST(name AS INT) ~ TRY_CAST(name AS INTEGER)} FROM team
     - SELECT {IF(id > 1, 1, 2) ~ CASE WHEN id > 1 THEN 1 ELSE 2 END} FROM team
+    - SELECT {DISTINCT ~} p.id, t.name FROM player p JOIN team t ON t.id = p.rank
   unproved:
     - SELECT {-1 ~ 1}
     - SELECT {- -1 ~ -1}
@@ -164,10 +168,13 @@
     - SELECT LAG(rank {IGNORE NULLS ~}) OVER (ORDER BY id) FROM team
     - SELECT {q || '' = '1' FROM (SELECT '01' AS q) ~ '01' || '' = '2'}
     - SELECT id FROM {team, (SELECT '1.5' AS q) WHERE id < CAST(q AS INT) ~ team WHERE id < CAST('1.5' AS INT)}
+    - SELECT INTERVAL {'1' ~ '1.5'} SECOND
+    - SELECT name SIMILAR TO {'a' ~ 'b'} FROM team
 
 - about: SQLite's MIN and MAX of several values
   proved:
     - SELECT MAX({id ~ team.id}, rank) FROM team
+    - SELECT MIN({id ~ team.id}, rank) FROM team
   unproved:
     - SELECT MAX({id ~ name}, rank) FROM team
     - SELECT MAX(id, {rank ~ name}) FROM team
@@ -190,3 +197,5 @@
     - SELECT {id * NOT rank + 1 ~ id * (NOT (rank + 1))} FROM team
     - SELECT {id * (rank) || 2 ~ (id * rank) || 2} FROM team
     - SELECT {id * CASE WHEN 1 THEN 2 END || 2 ~ (id * CASE WHEN 1 THEN 2 END) || 2} FROM team
+    - SELECT {id || rank * 2 ~ (id || rank) * 2} FROM team
+    - SELECT {id * rank || 2 ~ id * (rank || 2)} FROM team

@@ -6,6 +6,9 @@
     - [SELECT DISTINCT code FROM team WHERE code > '', SELECT code FROM team WHERE code > '']
     - [SELECT MAX(DISTINCT rank) FROM team, SELECT MAX(rank) FROM team]
     - [SELECT id FROM team WHERE name IS NOT NULL, SELECT id FROM team]
+    - SELECT SUM({DISTINCT ~} id), AVG({DISTINCT ~} id), MIN({DISTINCT ~} rank) FROM team
+    - SELECT COUNT({DISTINCT ~} p.id) FROM team t, player p WHERE t.rank = p.rank GROUP BY t.id
+    - SELECT COUNT({DISTINCT ~} p.id) FROM team t, player p WHERE t.id = p.rank
   unproved:
     - [SELECT COUNT(code) FROM team, SELECT COUNT(*) FROM team]
     - [SELECT COUNT(NULL) FROM team, SELECT COUNT(*) FROM team]
@@ -26,6 +29,8 @@
     - [SELECT COUNT(*) FROM team HAVING COUNT(*) > 0, SELECT COUNT(*) FROM team]
     - [SELECT name FROM team GROUP BY name HAVING COUNT(*) > 1, SELECT name FROM team GROUP BY name]
     - [SELECT name FROM team GROUP BY name HAVING SUM(rank) >= 2, SELECT name FROM team GROUP BY name HAVING SUM(rank) > 1]
+    - SELECT COUNT(*) FROM team {HAVING ~ WHERE} 1 = 0
+    - SELECT name FROM team GROUP BY name HAVING COUNT(*) > 0 {AND MAX(rank) > 1 ~}
 
 - about: what the engine's plan decides is proved only as written
   proved:

@@ -36,6 +36,12 @@
     - [SELECT n.code FROM note n LEFT JOIN team t ON n.name = t.code, SELECT code FROM note]
     - [SELECT n.code FROM note n LEFT JOIN team t ON n.team_id = t.code, SELECT code FROM note]
     - [SELECT b.name FROM team a JOIN team b ON a.code = b.code, SELECT name FROM team]
+    - SELECT DISTINCT t.name FROM team t{, note ~}
+    - SELECT p.name FROM player p{, team ~}
+    - SELECT DISTINCT p.id FROM team t LEFT JOIN note n ON n.team_id = t.{id ~ rank} LEFT JOIN player p ON p.code = n.code
+    - SELECT MAX(t.id) FROM team t LEFT JOIN note n ON n.team_id = t.{id ~ rank} GROUP BY n.code
+    - SELECT DISTINCT n.code IN (SELECT code FROM player) FROM team t LEFT JOIN note n ON n.team_id = t.{id ~ rank}
+    - SELECT DISTINCT (SELECT COUNT(*) FROM (SELECT id FROM player WHERE code = n.code UNION SELECT id FROM team)) FROM team t LEFT JOIN note n ON n.team_id = t.{id ~ rank}
 
 - about: a filter that rejects NULL makes an outer join inner
   proved:
@@ -114,3 +120,8 @@
     - SELECT a.name FROM team a {JOIN player b ON a.id = b.id ~}
     - SELECT a.name FROM team a {JOIN team b ON a.rank = b.rank ~ WHERE a.rank IS NOT NULL}
     - SELECT p.name FROM player p JOIN team t ON p.team_id = t.id WHERE p.rank {= p.rival_id ~ IS NOT NULL}
+    - SELECT t.id, n.code FROM team t {LEFT ~} JOIN note n ON TRUE
+    - SELECT t.id, n.code FROM team t {LEFT ~} JOIN (SELECT code FROM note ORDER BY code LIMIT 1) n ON TRUE
+    - SELECT t.name FROM team t {JOIN player p WHERE p.id IS NULL ~ WHERE NOT EXISTS (SELECT 1 FROM player)}
+    - SELECT name FROM team WHERE id = {(rank IN (SELECT id FROM player WHERE id = 1)) ~ (SELECT id FROM player WHERE id = 1)}
+    - SELECT name FROM team WHERE {'a' = (SELECT tag FROM team WHERE id = 1) ~ EXISTS (SELECT 1 FROM team WHERE id = 1 AND tag = 'a')}

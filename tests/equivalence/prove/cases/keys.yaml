@@ -9,6 +9,7 @@
     - SELECT {DISTINCT ~} t.id, u.name FROM team t, (SELECT name FROM player ORDER BY id LIMIT 1) u
     - SELECT {DISTINCT ~} rank + 1, COUNT(*) FROM team GROUP BY rank + 1
     - SELECT {DISTINCT ~} name FROM team WHERE code = 'a'
+    - SELECT {DISTINCT ~} t.name FROM team t, player p WHERE t.id = p.team_id AND p.id = 1
   unproved:
     - SELECT {DISTINCT ~} t.name FROM team t, player p WHERE t.id = p.rank AND p.id = t.rank
     - SELECT {DISTINCT ~} name FROM team WHERE id = rank
@@ -45,11 +46,13 @@
     - SELECT {name FROM team GROUP BY name, rank + 1 ~ DISTINCT name FROM team}
     - SELECT {DISTINCT ~} name, COUNT(*) OVER () FROM team {~ GROUP BY name}
     - SELECT {DISTINCT ~} name, id FROM team {~ GROUP BY name}
+    - SELECT MAX(u.n) FROM team t LEFT JOIN (SELECT code, COUNT(*) AS n FROM note GROUP BY code) u ON t.rank = 1 GROUP BY u.code{, u.n ~}
 
 - about: a key of several columns
   schema: |
     CREATE TABLE slot (a INT NOT NULL, b INT, c INT NOT NULL, d INT, UNIQUE (a, b), UNIQUE (c, a));
     CREATE TABLE booking (a INT NOT NULL, c INT NOT NULL, x INT NOT NULL, FOREIGN KEY (c, a) REFERENCES slot (c, a));
+    CREATE TABLE hint (d INT NOT NULL REFERENCES slot (d));
     CREATE TABLE copy (a INT NOT NULL, c INT NOT NULL, UNIQUE (c, a));
   proved:
     - SELECT {DISTINCT ~} a, c FROM slot
@@ -64,6 +67,7 @@
     - SELECT s.d FROM slot s {JOIN slot t ON s.a = t.a ~}
     - SELECT s.a FROM copy s {JOIN slot t ON s.a = t.a AND s.c = t.c ~}
     - SELECT {a, d FROM slot WHERE b = 1 INTERSECT SELECT a, d FROM slot WHERE b = 2 ~ DISTINCT a, d FROM slot s WHERE b = 1 AND a IN (SELECT a FROM slot WHERE b = 2)}
+    - SELECT h.d FROM hint h {JOIN slot s ON s.d = h.d ~}
 
 - about: a key of a table that the schema lacks
   schema: false
@@ -123,3 +127,4 @@
     - SELECT SUM({DISTINCT ~} rank) FROM team
     - SELECT name FROM team t WHERE EXISTS (SELECT 1 FROM note {WHERE t.rank IS NOT NULL ~}) OR id = 1
     - SELECT name FROM team {WHERE rank IS NOT NULL ~}
+    - SELECT (SELECT COUNT({x ~ *}) FROM (SELECT t.rank AS x, COUNT(*) FROM note WHERE team_id = t.rank)) FROM team t

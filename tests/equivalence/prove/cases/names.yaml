@@ -95,6 +95,7 @@
   proved:
     - SELECT id FROM team t {JOIN player p USING (id) ~ WHERE id IN (SELECT id FROM player)}
     - WITH c AS (SELECT id FROM team WHERE name = {"Ann" ~ 'Ann'}) SELECT id FROM c
+    - SELECT t.id FROM team t {LEFT OUTER ~ LEFT} JOIN note n ON n.team_id = t.id {INNER ~} JOIN player p USING (id)
   unproved:
     - SELECT id, rank FROM team ORDER BY {1 ~ 2}
     - SELECT {id, rank ~ rank, id} FROM team ORDER BY 1 COLLATE NOCASE
@@ -132,6 +133,12 @@
     - SELECT {*, 1 ~ 1, *} FROM t UNION SELECT 1, 2, 3
     - SELECT * FROM {t(1) ~ t(2)}
     - SELECT {a FROM (SELECT a || '' AS a, b FROM t) WHERE a < b ~ a || '' FROM t WHERE a || '' < b}
+    - SELECT t.a FROM t {LEFT ~} JOIN u ON TRUE
+    - SELECT {a FROM t UNION SELECT 'x' ~ 'x' UNION SELECT a FROM t}
+    - SELECT 1 FROM t WHERE a = 1 UNION SELECT 1 FROM t WHERE a = {2 ~ 3}
+    - SELECT {NULLIF(x, b) FROM (SELECT a || '' AS x, b FROM t) ~ NULLIF(a || '', b) FROM t}
+    - SELECT COUNT(*) FROM (SELECT DISTINCT * FROM t{, u ~})
+    - SELECT a FROM (SELECT * FROM {t ~ u})
 
 - about: the case of names
   dialect: postgres
@@ -170,9 +177,13 @@
   schema: false
   proved:
     - SELECT {a FROM T ~ x.a FROM t x}
+    - SELECT {my_function(a) from ~ MY_FUNCTION(a) FROM} t
   unproved:
     - SELECT a FROM {"T.csv" ~ "t.csv"}
     - SELECT struct_pack({a ~ A} := 1)
+    - ["SELECT {date: 1}", "SELECT {DATE: 1}"]
+    - SELECT struct_pack({date ~ DATE} := 1)
+    - SELECT struct_pack({a ~ A}) FROM t
 
 - about: which table a name means
   dialect: postgres
@@ -180,6 +191,9 @@
     CREATE TABLE one.t (a INT); CREATE TABLE two.t (a INT); CREATE TABLE u (a INT NOT NULL, b BIGINT, "Odd" INT);
     CREATE TABLE w (a BIGINT, odd INT);
     CREATE MATERIALIZED VIEW stale AS SELECT a FROM u;
+    CREATE TABLE "Twin" (a INT); CREATE TABLE twin (a INT NOT NULL UNIQUE);
+    CREATE TABLE x (a INT); CREATE TABLE two.x (a INT); CREATE VIEW two.v AS SELECT a FROM x;
+    CREATE VIEW counter AS SELECT nextval('s') AS a;
     CREATE VIEW fresh AS SELECT a FROM u;
     CREATE VIEW listed AS SELECT string_agg(CAST(a AS TEXT), ',') AS s FROM u;
   proved:
@@ -196,6 +210,10 @@
     - SELECT (SELECT MAX({odd ~ "Odd"} + a) FROM u) FROM w
     - SELECT (SELECT COUNT(*) FROM u WHERE {odd ~ u."Odd"} = 1) FROM w
     - SELECT 1 FROM w WHERE EXISTS (SELECT 1 FROM w{, one.t x ~ CROSS JOIN one.t x} JOIN u ON u.b = odd)
+    - SELECT {DISTINCT ~} a FROM "Twin"
+    - SELECT a FROM {two.v ~ x}
+    - SELECT a FROM {two.v ~ two.x}
+    - SELECT a FROM counter
 
 - about: a dialect that the prover does not know
   dialect: oracle

@@ -8,6 +8,8 @@
     - SELECT RANK() OVER (ORDER BY t.id), SUM(t.id) OVER (PARTITION BY t.name) FROM {team t, note n ~ note n, team t}
     - SELECT t.tag FROM {team t, note n ~ note n, team t} WHERE t.tag = n.name
     - SELECT t.name FROM {team t, note n ~ note n, team t} UNION SELECT 'a'
+    - SELECT t.id FROM {team t, note n ~ note n, team t} WHERE t.name IN (SELECT code FROM team UNION SELECT name FROM player)
+    - SELECT NULLIF(t.id, 1), coalesce(t.tag, 'a') FROM {team t, note n ~ note n, team t}
   unproved:
     - SELECT t.rank + t.id FROM {team t, note n ~ note n, team t} GROUP BY t.rank
     - SELECT (SELECT COUNT(*) FROM player WHERE rank = t.rank + t.id) FROM {team t, note n ~ note n, team t} GROUP BY t.rank
@@ -34,6 +36,9 @@
     - SELECT t.id, t.rank FROM {team t, note n ~ note n, team t} UNION ALL SELECT code, id FROM team ORDER BY 1
     - SELECT (SELECT p.id FROM {player p, note n ~ note n, player p} WHERE p.team_id = t.id) FROM team t
     - WITH c AS (SELECT id FROM team ORDER BY rank LIMIT 1) SELECT a.id, b.id FROM c a, {c ~ (SELECT id FROM team ORDER BY rank LIMIT 1)} b WHERE {a.id > 0 AND b.id > 0 ~ b.id > 0 AND a.id > 0}
+    - SELECT t.rank, COUNT(*) FROM {team t, note n ~ note n, team t} WHERE t.rank = 1
+    - SELECT (SELECT id FROM player WHERE team_id = t.id) FROM {team t, note n ~ note n, team t}
+    - SELECT t.id FROM {team t, note n ~ note n, team t} WHERE t.name IN (SELECT tag FROM team UNION SELECT name FROM team)
 
 - about: as written means in the same order, and with the same joins
   proved:
@@ -77,6 +82,8 @@
   unproved:
     - SELECT (SELECT id FROM team ORDER BY id {LIMIT 1 ~})
     - SELECT (SELECT {DISTINCT ~} name FROM team)
+    - SELECT (SELECT COUNT(*) FROM note WHERE team_id = MAX(t.id)) FROM team t {GROUP BY t.id ~}
+    - SELECT (SELECT COUNT(p.id) FROM note LEFT JOIN player p ON p.id = MAX(t.id)) FROM team t {GROUP BY t.id ~}
 
 - about: which rows are kept, and in which order
   proved:

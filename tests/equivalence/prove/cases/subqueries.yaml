@@ -50,6 +50,7 @@
     - [SELECT DISTINCT tag FROM team, SELECT tag FROM team]
     - [SELECT DISTINCT name FROM team ORDER BY name LIMIT 2, SELECT name FROM team ORDER BY name LIMIT 2]
     - [SELECT COUNT(DISTINCT name) FROM team, SELECT COUNT(name) FROM team]
+    - SELECT {rank, id FROM (SELECT id, rank FROM team UNION SELECT id, rank FROM player) ~ id, rank FROM team UNION SELECT id, rank FROM player}
 
 - about: what keeps a derived table from merging with its reader
   proved:
@@ -61,6 +62,12 @@
     - SELECT SUM(id) FROM (SELECT id{, name ~} FROM team ORDER BY id LIMIT 2)
     - SELECT {* FROM (SELECT id FROM team UNION SELECT rank FROM player) ~ id FROM team UNION SELECT rank FROM player}
     - SELECT t.name, {c.n FROM team t JOIN (SELECT team_id, COUNT(*) AS n FROM note WHERE code > '' GROUP BY team_id HAVING COUNT(*) > 1) c ON c.team_id = t.id WHERE c.n < 4 ~ COUNT(*) FROM team t JOIN note n ON n.team_id = t.id WHERE n.code > '' GROUP BY t.id HAVING COUNT(*) > 1 AND COUNT(*) < 4}
+    - SELECT id FROM {(SELECT id, id > 1 AND rank > 1 AS x FROM team) WHERE x ~ team WHERE id > 1 AND rank > 1}
+    - SELECT name FROM {(SELECT name, COUNT(*) > 1 AND name > 'a' AS x FROM team GROUP BY name) WHERE x ~ team WHERE name > 'a' GROUP BY name HAVING COUNT(*) > 1}
+    - SELECT (SELECT COUNT(*) FROM (SELECT code FROM note WHERE team_id = t.id UNION SELECT name FROM team)) FROM {team_view ~ team} t
+    - SELECT COUNT(*) FROM {team_view ~ team} GROUP BY name
+    - SELECT id FROM (SELECT id{, name ~} FROM team ORDER BY id LIMIT 2)
+    - SELECT DISTINCT name FROM team t WHERE EXISTS (SELECT 1 FROM (SELECT code FROM note WHERE team_id = t.id ORDER BY code LIMIT 1)) {ORDER BY 1 ~}
   unproved:
     - SELECT name FROM {(SELECT DISTINCT name, rank FROM team) ~ team}
     - SELECT {name FROM (SELECT DISTINCT name, rank FROM team) ~ DISTINCT name FROM team}
@@ -98,6 +105,11 @@
     - SELECT u.id FROM (SELECT id FROM team UNION SELECT id FROM player) u{, note ~}
     - SELECT (SELECT COUNT(*) FROM note WHERE team_id = {t.id ~ note.team_id}) FROM (SELECT id FROM team) t
     - SELECT (SELECT COUNT(*) FROM team b WHERE b.rank < {a ~ b}.id) FROM team a
+    - SELECT (SELECT {n ~ COUNT(*)} + COUNT(*) FROM player) FROM {(SELECT COUNT(*) AS n FROM team GROUP BY name) ~ team GROUP BY name}
+    - SELECT {DISTINCT * FROM (SELECT ~ * FROM (SELECT DISTINCT} rank FROM team ORDER BY rank LIMIT 2)
+    - SELECT n FROM (SELECT COUNT(*) AS n FROM team GROUP BY name {ORDER BY 1 LIMIT 2) WHERE n > 1 ~ HAVING COUNT(*) > 1 ORDER BY 1 LIMIT 2)}
+    - SELECT id FROM {(SELECT id FROM team ORDER BY id LIMIT 2) ~ team}
+    - SELECT (SELECT MAX(t.id) FROM note) FROM team t {GROUP BY t.id ~}
 
 - about: what keeps grouping from moving past a join
   proved:
@@ -115,6 +127,7 @@
     - SELECT n FROM team t JOIN (SELECT team_id, COUNT(*) AS n FROM note {WHERE code > 'a' ~} GROUP BY 1) c ON c.team_id = t.id
     - SELECT n FROM team t JOIN (SELECT team_id, COUNT(*) AS n FROM note GROUP BY 1 {HAVING COUNT(*) > 1 ~}) c ON c.team_id = t.id
     - SELECT n FROM team t JOIN (SELECT team_id, COUNT(*) AS n FROM note GROUP BY 1) c ON c.team_id = t.id {AND n > 1 ~}
+    - SELECT (SELECT {n ~ COUNT(*)} + COUNT(*) FROM player) FROM team t JOIN {(SELECT team_id, COUNT(*) AS n FROM note GROUP BY 1) c ON c.team_id = t.id ~ note c ON c.team_id = t.id GROUP BY c.team_id}
 
 - about: what keeps set operations apart
   proved:
@@ -123,6 +136,7 @@
     - SELECT {name FROM team WHERE rank = 1 UNION SELECT name FROM team WHERE id = 1 ~ DISTINCT name FROM team WHERE rank = 1 OR id = 1}
     - SELECT {name FROM team EXCEPT SELECT name FROM player ~ DISTINCT name FROM team t WHERE NOT EXISTS (SELECT 1 FROM player WHERE name = t.name)}
     - SELECT {name FROM player EXCEPT SELECT name FROM team ~ DISTINCT name FROM player p WHERE NOT EXISTS (SELECT 1 FROM team WHERE name = p.name)}
+    - SELECT name FROM team WHERE rank = 1 {UNION SELECT name FROM team WHERE ~ OR} id = 1 UNION SELECT name FROM player
   unproved:
     - SELECT id FROM team UNION {ALL ~} SELECT id FROM player UNION ALL SELECT team_id FROM note
     - SELECT id FROM team {EXCEPT ~ UNION} SELECT id FROM player UNION SELECT team_id FROM note
@@ -147,6 +161,7 @@
     - SELECT {name, rank FROM team EXCEPT SELECT name, rank FROM team WHERE id > 1 ~ DISTINCT name, rank FROM team WHERE name NOT IN (SELECT name FROM team WHERE id > 1)}
     - SELECT name FROM team EXCEPT SELECT name FROM player {GROUP BY name HAVING COUNT(*) > 1 ~}
     - SELECT COUNT(*) FROM (SELECT typeof(x) AS y FROM (SELECT {score AS x FROM player UNION SELECT id FROM team ~ id AS x FROM team UNION SELECT score FROM player})) WHERE y = 'real'
+    - SELECT typeof(x) FROM (SELECT {id + 0 AS x FROM team UNION SELECT score + 0 FROM player ~ score + 0 AS x FROM player UNION SELECT id + 0 FROM team})
 
 - about: set operations that count, and that convert
   dialect: duckdb
@@ -165,3 +180,8 @@
     - '{(SELECT id FROM team ORDER BY id LIMIT 1) ~ SELECT id FROM team} UNION SELECT id FROM team WHERE id = 2'
     - '{(SELECT id FROM team) ORDER BY id LIMIT 1 ~ SELECT id FROM team}'
     - SELECT 1 IN ({(SELECT id FROM team) ORDER BY id LIMIT 0 ~ SELECT id FROM team})
+    - SELECT {DISTINCT ~} score FROM player UNION SELECT name FROM team
+    - SELECT {id FROM team UNION SELECT name FROM team ~ name FROM team UNION SELECT id FROM team}
+    - SELECT {id + 1, name FROM team UNION SELECT score + 1, name FROM player ~ score + 1, name FROM player UNION SELECT id + 1, name FROM team}
+    - SELECT COUNT(*) FROM (SELECT id FROM team ORDER BY id {OFFSET 1 ~})
+    - SELECT y FROM {(SELECT '1.5' AS q, id + 1 AS y FROM team) WHERE y < CAST(q AS INT) ~ (SELECT id + 1 AS y FROM team) WHERE y < CAST('1.5' AS INT)}

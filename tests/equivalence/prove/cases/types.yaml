@@ -1,7 +1,7 @@
 - about: SQLite's declared types
   schema: |
     CREATE TABLE t (
-      i INT NOT NULL UNIQUE, n NUMERIC, r REAL, v VARCHAR(9) NOT NULL UNIQUE, c CLOB, x TEXT, b BLOB, b2 BLOB, a ANY,
+      i INT NOT NULL UNIQUE, n NUMERIC, r REAL, v VARCHAR(9) NOT NULL UNIQUE, c CLOB, x TEXT, b BLOB, b2 BLOB, a ANY UNIQUE,
       a2 ANY, nc TEXT COLLATE NOCASE
     );
   proved:
@@ -11,6 +11,8 @@
     - SELECT 1 FROM t WHERE (SELECT n FROM t WHERE i = 1) = {1 ~ '1'}
     - SELECT {DISTINCT ~} t.i FROM t, t u WHERE u.v = t.x
     - SELECT 1 FROM t WHERE {CAST(x AS TEXT) = v ~ v = CAST(x AS TEXT)}
+    - SELECT 1 FROM t WHERE {nc < x COLLATE RTRIM ~ x COLLATE RTRIM > nc}
+    - SELECT 1 FROM t WHERE {lower(nc) < v ~ v > lower(nc)}
   unproved:
     - SELECT 1 FROM t WHERE b = {1 ~ '1'}
     - SELECT 1 FROM t WHERE a = {1 ~ '1'}
@@ -39,6 +41,12 @@
     - SELECT 1 FROM t WHERE {n IN (1, x) ~ n = 1 OR n = x}
     - SELECT 1 FROM t WHERE {x < nc OR x < nc ~ x < nc OR nc > x}
     - SELECT 1 FROM t WHERE x = CAST(nc AS TEXT) {OR CAST(nc AS TEXT) = x ~}
+    - SELECT 1 FROM t WHERE n = {1.55 ~ 1.56}
+    - SELECT 1 FROM t WHERE n = {NULL ~ ''}
+    - SELECT 1 FROM t WHERE n = {'1e3.' ~ 1e3}
+    - SELECT {DISTINCT ~} t.i FROM t, t u WHERE u.a = t.i
+    - SELECT 1 FROM t WHERE EXISTS (SELECT n FROM t) = {1 ~ '1'}
+    - SELECT 1 FROM t WHERE (n IN (SELECT n FROM t)) = {1 ~ '1'}
 
 - about: equal values that PostgreSQL can tell apart
   dialect: postgres
@@ -158,6 +166,7 @@
     - SELECT {DISTINCT ~} name FROM team
     - SELECT {DISTINCT ~} id > 1, name FROM team
     - SELECT {DISTINCT ~} CASE WHEN id > 1 THEN 'a' ELSE 'A' END FROM team
+    - SELECT {DISTINCT ~} rank, name FROM team
 
 - about: a set of computed values
   dialect: postgres
@@ -179,6 +188,7 @@
     - SELECT id FROM {team_view ~ team}
     - SELECT {DISTINCT ~} id FROM team_view
     - SELECT id FROM team UNION {~ (}SELECT id FROM player INTERSECT SELECT team_id FROM note{~ )}
+    - SELECT a.id FROM player a {JOIN player b ON a.id = b.id WHERE a.score = b.score ~ WHERE a.score IS NOT NULL}
 
 - about: T-SQL joins texts with a plus
   dialect: tsql
@@ -194,6 +204,8 @@
     - SELECT TOP 10 {PERCENT ~} id FROM team ORDER BY id
     - SELECT TOP 1 {WITH TIES ~} id FROM team ORDER BY rank
     - SELECT DATEDIFF({day ~ t.day}, 1, 2) FROM (SELECT id AS day FROM team) t
+    - SELECT {(name + 1) + code ~ code + (name + 1)} FROM team
+    - SELECT DATEDIFF({yy ~ t.yy}, code, name) FROM (SELECT id AS yy, code, name FROM team) t
 
 - about: casts
   dialect: postgres
@@ -209,6 +221,7 @@
     - SELECT name::timestamp {with time zone ~} FROM team
     - SELECT name::int{[] ~} FROM team
     - SELECT CAST({name ~ code} AS DATE) FROM team
+    - SELECT CAST(name AS {"char" ~ "bit"}) FROM team
 
 - about: casts that sqlglot reads alike
   proved:
