@@ -1,13 +1,16 @@
 """`--schema manifest.json`, on the least that dbt writes. tests/integrations/test_dbt.py runs real dbt."""
 
 import json
+from dataclasses import replace
 
 import duckdb
 import pytest
 
 from sqlverdict import grade, verify, verify_equivalence
 from sqlverdict.errors import InputError
-from sqlverdict.schema import load_schemas
+from sqlverdict.integrations.dbt.relations import Relations
+from sqlverdict.schema import load_schemas, read_ddl
+from sqlverdict.schema.dbt.artifacts import read_manifest
 
 SOURCE = "source.p.app.plans"
 
@@ -127,3 +130,15 @@ def test_a_grade_rests_on_no_guess(load):
 def test_a_bad_manifest_is_named(load, edit, cause):
     with pytest.raises(InputError, match=f"manifest.json.*{cause}"):
         load(manifest() | edit)
+
+
+def test_of_two_targets_that_differ_by_database_the_connected_one_is_read(tmp_path):
+    def compiled_for(database):
+        data = manifest()
+        data["sources"][SOURCE] |= {"database": database, "relation_name": f"{database}.raw.plans"}
+        (tmp_path / "manifest.json").write_text(json.dumps(data))
+        return read_manifest(tmp_path / "manifest.json")
+
+    built = replace(read_ddl("CREATE TABLE raw.plans (id INT)", "snowflake"), catalog="PROD")
+    relations = Relations(compiled_for("ci"), compiled_for("prod"), built, "snowflake")
+    assert relations.name(SOURCE) == "prod.raw.plans"

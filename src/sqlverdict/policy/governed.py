@@ -36,10 +36,15 @@ def governed_columns(rules: Rules, source: Source) -> list[str]:
     columns = [
         name_parts(column)[0]
         for table, listed in rules.items()
-        if all(part in (wanted, "") for wanted, part in zip(name_parts(table)[::-1], actual, strict=False))
+        if all(_may_name(part, wanted) for wanted, part in zip(name_parts(table)[::-1], actual, strict=False))
         for column in listed
     ]
     return list(dict.fromkeys(columns))
+
+
+def _may_name(written: str, name: str) -> bool:
+    """BigQuery reads `events_*` as all the tables whose names start so."""
+    return written in (name, "") or (written.endswith("*") and name.startswith(written[:-1]))
 
 
 def why_unanalysable(query: Query, schema: Schema | None, rules: Rules | None) -> str | None:
@@ -53,7 +58,8 @@ def why_unanalysable(query: Query, schema: Schema | None, rules: Rules | None) -
     gap = _gap(resolved, governed or set()) if resolved else "it cannot be parsed"
     if gap is None or governed is None:
         return gap
-    named = sorted(governed & _names_in(query, schema))
+    words = _names_in(query, schema) - {"", "*"}
+    named = sorted(name for name in governed if any(_may_name(word, name) for word in words))
     return f"{gap}, and it names {', '.join(named)}" if named else None
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sqlverdict import grade, verify
+from sqlverdict import Policy, grade, verify
 from sqlverdict.engines import Result, connect
 from sqlverdict.engines.warehouses.budget import RENEWAL_SECONDS, Budget, OverBudgetError
 from sqlverdict.facts.sampling import SAMPLE_ROWS
@@ -102,6 +102,21 @@ def test_a_namesake_in_another_database_is_another_table(snowflake):
         assert grade(ours, "SELECT id FROM t", db=engine).basis == "proved"
         assert grade(ours, "SELECT id FROM t WHERE id > 0", db=engine).witness
         assert grade(theirs, "SELECT id FROM t", db=engine).basis == "observed"
+
+
+@pytest.mark.parametrize(("table", "is_governed"), [("cust*", True), ("*", True), ("ord*", False)])
+def test_a_wildcard_table_is_held_to_the_policy_of_each_table_that_it_matches(table, is_governed):
+    policy = Policy(pii_columns={"customers": ["country"]}, required_filters={"customers": ["id"]})
+    report = verify(f"SELECT * FROM `shop.{table}`", dialect="bigquery", policy=policy)
+    assert [check in str(report.flags) for check in ("pii_access", "required_filter")] == [is_governed] * 2
+
+
+def test_a_query_over_the_cap_is_unchecked_though_its_table_is_outside_the_schema(bigquery):
+    ours, theirs = (bigquery.create_database(f"CREATE TABLE {name} (id INT64)") for name in ("t", "big"))
+    bigquery.estimates = {"big": {"totalBytesProcessed": str(10**12)}}
+    report = verify(f"SELECT id FROM {theirs.split('/')[3].partition('?')[0]}.big", connector=ours)
+    bigquery.reset()
+    assert (report.decision, [flag.check for flag in report.flags]) == ("review", ["zero_row_execution"])
 
 
 def test_probes_stop_when_their_bytes_are_spent(bigquery):

@@ -75,6 +75,8 @@ class Relations:
     def _find(self, node: Node) -> Table | None:
         if self._built is None or not node.is_relation:
             return None
+        if (own := self._built.catalog) and node.database and node.database.lower() != own.lower():
+            return None  # targets often differ by database alone
         return self._built.table(node.table_name, node.namespace)
 
 
