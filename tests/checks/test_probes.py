@@ -14,6 +14,8 @@ INSERT INTO trip WITH RECURSIVE d(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM d 
     SELECT a.i * 400 + b.i, 10, CASE WHEN b.i % 2 = 0 THEN 'bus' ELSE 'tram' END FROM d a, d b
     WHERE a.i * 400 + b.i < {ROWS};
 INSERT INTO stop VALUES (3), (3), (4);
+CREATE TABLE ticket AS SELECT id AS trip_id, fare FROM trip ORDER BY id;
+INSERT INTO trip VALUES ({ROWS}, NULL, 'trams');
 """
 
 
@@ -52,6 +54,29 @@ def test_another_spelling_is_found_in_the_sample_of_a_large_table(large, sent):
 
     assert "'bus'" in checks_of(report)["unmatched_literal"].evidence
     assert not [sql for sql in sent if "Bus" in sql]
+
+
+def test_fan_out_is_confirmed_on_a_large_table_with_no_key(large, sent):
+    report = verify("SELECT SUM(fare) FROM ticket JOIN stop USING (trip_id)", connector=large)
+
+    assert checks_of(report)["join_fan_out"].evidence == "this join repeats a row of ticket"
+
+
+@pytest.mark.parametrize(("mode", "decision"), [("buses", "review"), ("trams", "deliver")])
+def test_a_label_that_looks_mistyped_is_sought_in_the_whole_table(large, sent, mode, decision):
+    assert verify(f"SELECT COUNT(*) FROM trip WHERE mode = '{mode}'", connector=large).decision == decision
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT COUNT(*) FROM trip WHERE mode = 'bus'",
+        "SELECT mode FROM trip GROUP BY mode HAVING MAX(id) > 7",
+        "SELECT fare FROM ticket ORDER BY fare DESC LIMIT 1",
+    ],
+)
+def test_the_size_of_a_table_is_no_cause_for_a_warning(large, sent, sql):
+    assert verify(sql, connector=large).flags == []
 
 
 def test_a_value_that_the_sample_lacks_is_no_finding(large, sent):

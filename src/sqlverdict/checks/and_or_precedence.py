@@ -1,5 +1,6 @@
 """AND beside OR with no brackets, where the AND seems meant for every alternative."""
 
+import re
 from collections.abc import Iterator
 
 from sqlglot import exp
@@ -9,6 +10,7 @@ from sqlverdict.checks.flag import Flag, Repair, Severity
 from sqlverdict.checks.support.columns import parts, source_column, text_value
 from sqlverdict.checks.support.conditions import conjuncts
 from sqlverdict.checks.support.probes import effect_of
+from sqlverdict.checks.support.question import asked
 
 NAME = "and_or_precedence"
 
@@ -37,14 +39,27 @@ def and_or_precedence(context: Context) -> Iterator[Flag]:
         suggestion = _bracketed(context, node, choices)
         effect = effect_of(context, suggestion)
         what = "the join condition" if loses_join else context.text(shared[0])
+        is_unmeant = loses_join or (is_one_choice and _are_asked_as_one(context, choices, shared))
         yield Flag(
             NAME,
-            Severity.ERROR if loses_join and (effect is None or effect.is_change) else Severity.WARN,
+            Severity.ERROR if is_unmeant and (effect is None or effect.is_change) else Severity.WARN,
             f"AND binds tighter than OR, so {what} applies to only one of the alternatives.",
             location=context.locate(node),
             evidence=effect.evidence if effect else None,
             suggestion=suggestion,
         )
+
+
+def _are_asked_as_one(context: Context, choices: list[exp.Expr], shared: list[exp.Expr]) -> bool:
+    """As in "high or urgent tickets", if the question does not tie the other condition to one of them."""
+    values = [re.escape(each.name.lower()) for choice in choices for each in choice.find_all(exp.Literal)]
+    value = f"(?:{'|'.join(values)})"
+    together = (
+        re.search(rf"\b{value}(?:(?:,| or|, or| and|/) ?{value})+\b", asked(context)) if values else None
+    )
+    others = {each.name.lower() for condition in shared for each in condition.find_all(exp.Literal)}
+    is_named_apart = any(re.search(rf"\b{re.escape(text)}\b", asked(context)) for text in others)
+    return together is not None and bool(others) and not is_named_apart
 
 
 def _columns(context: Context, condition: exp.Expr) -> set[exp.Expr]:

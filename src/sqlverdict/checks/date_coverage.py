@@ -20,7 +20,7 @@ from sqlverdict.checks.support.columns import (
     source_column,
     text_value,
 )
-from sqlverdict.checks.support.conditions import OPERATORS, comparisons, is_filter
+from sqlverdict.checks.support.conditions import OPERATORS, Comparison, comparisons, is_filter
 from sqlverdict.checks.support.dates import instant
 from sqlverdict.checks.support.periods import Period, days_in, is_meant_exactly, periods_in
 from sqlverdict.checks.support.question import asked, has_opaque_names, literals, names_used
@@ -34,6 +34,7 @@ _TIME_WORDS = frozenset(
     today yesterday ytd mtd qtd age""".split()
 )
 _CLOCK = (exp.CurrentDate, exp.CurrentTimestamp, exp.CurrentDatetime, exp.Interval)
+_TRUNCATIONS = (exp.TimestampTrunc, exp.DateTrunc, exp.DatetimeTrunc)
 _YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)|^(?:19|20)\d\d(?=\d\d$|\d{4}$)")
 _YEAR_AND_MONTH = re.compile(r"(?:19|20)\d\d-?(0[1-9]|1[0-2])-?%?")
 _SERIES = re.compile(
@@ -42,6 +43,13 @@ _SERIES = re.compile(
 _STOCK = re.compile(r"\b(?:have|had|total|were there|existed|headcount)\b")
 _TO_DATE = re.compile(r"to[ -]date|[ymq]td")
 _LONGER_THAN_A_DAY = frozenset({"month", "quarter", "period"})
+_UP_TO_NOW = re.compile(r"\b(?:last|past|trailing)\b")
+# With these, the question may be after what did not happen in the period, or what came before it.
+_ABSENCE = re.compile(
+    r"\b(?:no|not|none|never|without|zero|non|before|prior|older|earlier|until|outside|except|exclud\w+"
+    r"|ago|ignor\w+|inactiv\w+|dormant|idle|quiet|silent|stale|laps\w+|churn\w*|lost|stopp?\w*|miss\w+"
+    r"|fail\w* to|un\w+ed|overdue|existing|already|still|start|beginning)\b|n't"
+)
 
 
 def date_coverage(context: Context) -> Iterator[Flag]:
@@ -145,7 +153,7 @@ def _holds_time(context: Context, value: Value) -> bool:
 def _wrong_period(context: Context, period: Period, years: set[int]) -> tuple[str, exp.Expr | None] | None:
     """What the SQL does instead, and where."""
     if period.start is None or period.end is None:
-        return _wrong_length(context, period)
+        return _reversed(context, period) or _wrong_length(context, period)
     year, is_exact = period.start.year, is_meant_exactly(period, asked(context))
     if is_exact and (covered := _days_covered(context)):
         node, start, end = covered
@@ -250,7 +258,35 @@ def _stands_for_a_period(context: Context, subject: exp.Expr) -> bool:
     value = definition(context, subject)
     if isinstance(value, SourceColumn | exp.Column):
         return not _LONGER_THAN_A_DAY.isdisjoint(name_words(value.name))
-    return value.find(exp.TimestampTrunc, exp.DateTrunc, exp.DatetimeTrunc) is not None
+    return value.find(*_TRUNCATIONS) is not None
+
+
+def _reversed(context: Context, period: Period) -> tuple[str, exp.Expr] | None:
+    """The only test against the clock keeps what came before the period."""
+    if not _UP_TO_NOW.search(period.phrase) or _ABSENCE.search(asked(context).replace(period.phrase, "")):
+        return None
+    clocks = [*context.nodes(exp.CurrentDate, exp.CurrentTimestamp, exp.CurrentDatetime)]
+    clocks += [each for each in context.nodes(exp.Literal, exp.Anonymous) if each.name.lower() == "now"]
+    if len(clocks) != 1 or (len(context.selects) > 1 and context.nodes(exp.Not, exp.Except)):
+        return None
+    for test in comparisons(context):
+        if clocks[0].find_ancestor(exp.Predicate) is test.node and _keeps_the_older(test, clocks[0]):
+            is_plain = isinstance(test.node.find_ancestor(exp.Where, exp.Select, exp.Or, exp.If), exp.Where)
+            return ("keeps only the rows from before then", test.node) if is_plain else None
+    return None
+
+
+def _keeps_the_older(test: Comparison, clock: exp.Expr) -> bool:
+    """`day < today - 30`, or `today - day > 30`."""
+    if isinstance(test.node, exp.Between):
+        return False
+    if isinstance(test.subject, exp.Sub) and test.subject.this is clock:
+        return test.operator in (">", ">=")
+    goes_back = test.value.find(exp.Sub, exp.DateSub, exp.TimestampSub, exp.DatetimeSub, exp.Neg) or any(
+        each.name.startswith("-") for each in test.value.find_all(exp.Literal)
+    )
+    is_a_cutoff = any(part is clock for part in parts(test.value)) and not test.value.find(*_TRUNCATIONS)
+    return bool(goes_back) and is_a_cutoff and test.operator in ("<", "<=")
 
 
 def _wrong_length(context: Context, period: Period) -> tuple[str, exp.Expr] | None:

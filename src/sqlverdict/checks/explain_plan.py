@@ -6,31 +6,33 @@ from sqlglot import exp
 
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Severity
-from sqlverdict.checks.support.columns import columns_in
-from sqlverdict.checks.support.conditions import comparisons, is_filter
-from sqlverdict.checks.support.data import LARGE_ROWS, is_large
+from sqlverdict.checks.support.columns import columns_in, origin
+from sqlverdict.checks.support.conditions import Comparison, comparisons, is_filter
+from sqlverdict.checks.support.data import LARGE_ROWS, is_large, sample
 from sqlverdict.engines.warehouses import Warehouse
 from sqlverdict.errors import QueryError
 from sqlverdict.schema import Table
 
 NAME = "explain_plan"
 
+_FEW_VALUES = 25
+
 
 def explain_plan(context: Context) -> Iterator[Flag]:
     if context.engine is None:
         return
     filters: dict[Table, exp.Expr] = {}
-    for node, subject, _, _ in comparisons(context):
-        # DuckDB's scans skip blocks by a plain filter, and its plan does not show that.
-        is_pruned = context.engine.dialect == "duckdb" and isinstance(subject, exp.Column)
-        for column in (columns_in(context, subject) or ()) if is_filter(node) and not is_pruned else ():
-            if column.source.table and is_large(context, column.source.table):
-                filters.setdefault(column.source.table, node)
+    for test in comparisons(context):
+        for column in (columns_in(context, test.subject) or ()) if is_filter(test.node) else ():
+            table = column.source.table
+            if table and is_large(context, table) and _could_spare_a_scan(context, test):
+                filters.setdefault(table, test.node)
     try:
         scanned = context.engine.explain(context.runnable(context.query.sql)).full_scans if filters else ()
     except QueryError:
         return
-    cause = "It skips no partition" if isinstance(context.engine, Warehouse) else "No index serves it"
+    cause = "It skips no block" if context.engine.dialect == "duckdb" else "No index is used for it"
+    cause = "It skips no partition" if isinstance(context.engine, Warehouse) else cause
     for table, node in filters.items():
         if table.name in scanned:
             yield Flag(
@@ -41,3 +43,16 @@ def explain_plan(context: Context) -> Iterator[Flag]:
                 location=context.locate(node),
                 evidence=f"{table.name} has over {LARGE_ROWS:,} rows",
             )
+
+
+def _could_spare_a_scan(context: Context, test: Comparison) -> bool:
+    if test.operator == "<>" or test.subject.find(exp.AggFunc):
+        return False
+    if not isinstance(test.subject, exp.Column) or isinstance(context.engine, Warehouse):
+        return True
+    # DuckDB's scans skip blocks by a plain filter, and its plan does not show that.
+    if context.engine is not None and context.engine.dialect == "duckdb":
+        return False
+    # For one of a few tenants or states, a scan is the best plan even where there is an index.
+    values = sample(context, origin(context, test.subject))
+    return values is None or len(values.values) > _FEW_VALUES

@@ -1,6 +1,5 @@
 """An aggregate over rows that a one-to-many join has repeated: fan-out, and the chasm trap."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -16,11 +15,11 @@ from sqlverdict.checks.support.aggregates import (
     group_keys,
     is_aggregated,
 )
-from sqlverdict.checks.support.columns import Value, bare, branches, columns_in, name_words, source_name
+from sqlverdict.checks.support.columns import Value, bare, branches, columns_in, source_name
 from sqlverdict.checks.support.grain import fixed_by
 from sqlverdict.checks.support.measures import is_dated_rate, is_shared_out, is_unit_rate, is_whole_amount
 from sqlverdict.checks.support.probes import Draft
-from sqlverdict.checks.support.question import asked, is_asked_for_each, singular
+from sqlverdict.checks.support.question import asked, asks_how_many, is_averaged_over
 from sqlverdict.checks.support.repeats import (
     Repetition,
     Sighting,
@@ -32,7 +31,7 @@ from sqlverdict.checks.support.repeats import (
 )
 from sqlverdict.compare.display import show_cell
 from sqlverdict.facts.unenforced import WarehouseProfile
-from sqlverdict.names.scopes import Scope, Source
+from sqlverdict.names.scopes import Scope
 
 NAME = "join_fan_out"
 
@@ -52,10 +51,6 @@ _WITH_AND_WITHOUT_REPEATS: dict[type[exp.Expr], tuple[str, str]] = {
     exp.Count: ("SUM(n)", "COUNT(*)"),
     exp.Avg: ("SUM(v * n) * 1.0 / SUM(n)", "AVG(v)"),
 }
-_COUNTED_NOUN = re.compile(
-    r"\b(?:how many|number of|count of|count(?: the| all)?) (?:the |all |distinct |different |unique )*"
-    r"(?P<nouns>(?:[a-z]+ )??[a-z]+s|people|staff|children)\b"
-)
 
 
 class _Measured(NamedTuple):
@@ -128,7 +123,7 @@ def _check(
         is_count and bool(asked(context)) and not _is_counted_in_a_chasm(context, scope, repetition)
     )
     is_doubtful = measured.is_wrong is None and (repetition.is_filtered or is_by_the_noun)
-    is_weighted = isinstance(aggregate, exp.Avg) and is_asked_for_each(context, repetition.cause)
+    is_weighted = isinstance(aggregate, exp.Avg) and is_averaged_over(context, repetition.cause)
     may_be_meant = is_doubtful or is_weighted or is_unit_rate(context, value) or is_shared_out(context, value)
     repeated, cause = source_name(repetition.repeated), source_name(repetition.cause)
     if isinstance(aggregate.this, exp.Distinct):
@@ -161,15 +156,8 @@ def _is_a_measure(context: Context, value: exp.Expr) -> bool:
     return any(columns_in(context, each) for each in branches(value) or [value])
 
 
-def _is_asked_for(context: Context, source: Source) -> bool:
-    """Does the question ask how many of these there are?"""
-    name = [singular(word) for word in name_words(source_name(source))]
-    counted = [match["nouns"].split() for match in _COUNTED_NOUN.finditer(asked(context))]
-    return len(counted) == 1 and bool(name) and [*map(singular, counted[0])][-len(name) :] == name
-
-
 def _repetition_of_the_counted(context: Context, scope: Scope, keys: list[Value]) -> Repetition | None:
-    counted = [source for source in scope.sources if _is_asked_for(context, source)]
+    counted = [source for source in scope.sources if asks_how_many(context, source_name(source))]
     if len(counted) != 1 or not (fixed := fixed_by(context, scope, counted, keys)).free:
         return None
     return repetition_of(context, fixed, counted, [])
@@ -192,7 +180,8 @@ def _counts_the_repeated(context: Context, scope: Scope, repetition: Repetition,
     if repeated in fixed_by(context, scope, values=keys).sources:
         return False
     if asked(context):
-        return _is_asked_for(context, repeated) or _is_counted_in_a_chasm(context, scope, repetition)
+        is_asked_for = asks_how_many(context, source_name(repeated))
+        return is_asked_for or _is_counted_in_a_chasm(context, scope, repetition)
     return _is_chasm(context, repetition) or repeated not in grouped
 
 

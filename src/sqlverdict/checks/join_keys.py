@@ -1,4 +1,4 @@
-"""A join, or an IN subquery, on columns that have nothing to do with each other."""
+"""A join, or an IN subquery, on columns that have nothing to do with each other, or on half of a key."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,14 +7,17 @@ from sqlglot import exp
 
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Severity
-from sqlverdict.checks.support.columns import Origin, bare, name_words, origin, source_column
-from sqlverdict.checks.support.conditions import conjuncts, is_negated, joins_of, where_of
-from sqlverdict.checks.support.data import any_row, is_large, quoted, sample
+from sqlverdict.checks.support.columns import Origin, bare, name_words, origin, reference, source_column
+from sqlverdict.checks.support.conditions import conjuncts, equated, is_negated, joins_of, where_of
+from sqlverdict.checks.support.data import any_row, ask, is_large, quoted, sample
 from sqlverdict.checks.support.keys import declared_join, key_families, links_between
+from sqlverdict.checks.support.probes import Draft
 from sqlverdict.checks.support.question import singular, squeezed
+from sqlverdict.checks.support.scoped_keys import Scoping, scoping
 from sqlverdict.facts.sampling import table_sql
-from sqlverdict.names.scopes import Source
+from sqlverdict.names.scopes import Source, SourceColumn
 from sqlverdict.schema import Schema
+from sqlverdict.sql.dialects import quote_name
 
 NAME = "join_keys"
 
@@ -40,6 +43,8 @@ def join_keys(context: Context) -> Iterator[Flag]:
     # Beside a proper key, any other equality is only a filter.
     keyed = [set(match.sources) for match in matches if match.sources and _is_on_a_key(schema, match)]
     for match in matches:
+        if flag := _on_part_of_a_key(context, schema, match, matches):
+            yield flag
         if match.left == match.right:
             continue
         is_on_key = _is_on_a_key(schema, match)
@@ -78,13 +83,76 @@ def _flag(context: Context, schema: Schema, match: _Match, *, is_off_keys: bool,
     )
 
 
+def _on_part_of_a_key(context: Context, schema: Schema, match: _Match, matches: list[_Match]) -> Flag | None:
+    """Account 7 of one tenant meets account 7 of every other."""
+    scoped = scoping(schema, match.left, match.right) if match.sources else None
+    if scoped is None or match.sources is None:
+        return None
+    ours, theirs = match.sources
+    if ours.table is not match.left.table or theirs.table is not match.right.table:
+        return None  # a CTE or a view may hold one tenant's rows only
+    beside = [each for each in matches if each.sources and set(each.sources) == {ours, theirs}]
+    if any((end.column.name,) in end.table.keys for each in beside for end in (each.left, each.right)):
+        return None
+    used = context.once(_columns_used)
+    missing = [
+        (reference(context, ours, a.column.name), reference(context, theirs, b.column.name))
+        for a, b in scoped.pairs
+        if not used.issuperset({(ours, a.column.name.lower()), (theirs, b.column.name.lower())})
+    ]
+    condition = " AND ".join(f"{a} = {b}" for a, b in missing)
+    is_mixed = _mixes_rows(context, match, scoped, condition) if missing else False
+    if is_mixed is False:
+        return None
+    completed = f"{context.text(match.node)} AND {condition}" if isinstance(match.node, exp.EQ) else None
+    return Flag(
+        NAME,
+        Severity.ERROR if is_mixed or scoped.is_declared else Severity.WARN,
+        f"{scoped.key[-1]} is only a part of the key of {scoped.owner.name} ({', '.join(scoped.key)}), "
+        f"so this also matches unrelated rows. Add {condition}.",
+        {"columns": [str(match.left), str(match.right)]},
+        location=context.locate(match.node),
+        evidence=f"rows that differ in {', '.join(scoped.key[:-1])} share a value" if is_mixed else None,
+        suggestion=context.replacing(match.node, completed, "whole_key", "join on the whole key")
+        if completed
+        else None,
+    )
+
+
+def _columns_used(context: Context) -> set[tuple[Source, str]]:
+    """A star passes every column on, to where it may be tested."""
+    columns = [
+        *map(context.resolved.binding, context.nodes(exp.Column)),
+        *(column for scope in context.selects for pair in scope.using for column in pair),
+        *(
+            output.value
+            for scope in context.selects
+            if scope is not context.resolved.root and not isinstance(scope.node.parent, exp.Exists)
+            for output in scope.outputs or ()
+        ),
+    ]
+    return {(each.source, each.name) for each in columns if isinstance(each, SourceColumn)}
+
+
+def _mixes_rows(context: Context, match: _Match, scoped: Scoping, condition: str) -> bool | None:
+    """Ids may be unique across tenants although the key does not say so."""
+    scope = context.scope_of(match.node)
+    if draft := scope and Draft.of(context, scope):
+        rows = draft.rows(exp.Literal.number(1)).where(f"NOT ({condition})", dialect=context.dialect)
+        if (found := draft.finds(rows)) is not None:
+            return found
+    name = quote_name(scoped.key[-1], context.dialect)
+    shared = ask(context, scoped.owner, "1", f"GROUP BY {name} HAVING COUNT(*) > 1 LIMIT 1")
+    return None if shared is None else bool(shared)
+
+
 def _in_joins(context: Context) -> Iterator[_Match]:
     for scope in context.selects:
         pairs = [(b.source.node, a, b) for a, b in scope.using]
         conditions = [each for join in joins_of(scope) for each in conjuncts(join.args.get("on"))]
         for node in conditions + where_of(scope):
-            if isinstance(node, exp.EQ):
-                a, b = source_column(context, node.this), source_column(context, node.expression)
+            for one, other in equated(node) if isinstance(node, exp.EQ) else ():
+                a, b = source_column(context, one), source_column(context, other)
                 pairs += [(node, a, b)] if a and b and a.source is not b.source else []
         for node, a, b in pairs:
             if (left := origin(context, a)) and (right := origin(context, b)):
@@ -119,9 +187,9 @@ def _is_off_the_keys(schema: Schema, match: _Match) -> bool:
     if not all(end in families or (end.column.name,) == end.table.primary_key for end in ends):
         return False
     for one, other in (ends, ends[::-1]):
-        relatives = families.get(other, {other})
-        if not _is_foreign(one) and any(_is_named_after(one, each) for each in relatives):
-            return False  # a one-to-one key that nobody declared
+        roots = [each for each in families.get(one, {one}) if not _is_foreign(each)]
+        if any(_is_named_after(root, each) for root in roots for each in families.get(other, {other})):
+            return False  # a reference that nobody declared, such as the tenant in a composite key
     if links_between(schema, match.left.table, match.right.table) or any(map(_is_foreign, ends)):
         return True
     # user and user_profile may share their ids.

@@ -15,6 +15,7 @@ from sqlverdict.checks.support.conditions import (
     with_its_not,
 )
 from sqlverdict.checks.support.data import is_whole, sample
+from sqlverdict.checks.support.measures import is_whole_amount
 from sqlverdict.checks.support.nulls import may_be_null, may_yield_null
 from sqlverdict.checks.support.probes import Draft
 from sqlverdict.names.scopes import Scope
@@ -38,6 +39,34 @@ def null_semantics(context: Context) -> Iterator[Flag]:
         if is_not_in and subquery and (scope := context.resolved.scope(subquery)):
             yield from _not_in_subquery(context, with_its_not(node), scope)
     yield from _rows_dropped_by_inequality(context)
+    yield from _amounts_lost_from_a_sum(context)
+
+
+def _amounts_lost_from_a_sum(context: Context) -> Iterator[Flag]:
+    """SUM(p.amount - r.refund) over an outer join leaves out every payment that has no refund."""
+    for total in context.nodes(exp.Sum):
+        value, scope = bare(total.this), context.scope_of(total)
+        if scope is None or not isinstance(value, exp.Add | exp.Sub) or isinstance(total.parent, exp.Filter):
+            continue
+        kept, optional = (source_column(context, term) for term in (value.this, value.expression))
+        if not (kept and optional) or kept.source.is_optional or not optional.source.is_optional:
+            continue
+        draft = Draft.of(context, scope) if is_whole_amount(context, value.this) else None
+        if draft is None:
+            continue
+        lost = draft.copy(kept).neq(0), draft.copy(optional).is_(exp.null())
+        if draft.finds(draft.rows(exp.Literal.number(1)).where(*lost)):
+            name = context.text(value.expression)
+            yield Flag(
+                NAME,
+                Severity.ERROR,
+                f"Where {name} is NULL, the row's {context.text(value.this)} is left out of the sum too.",
+                location=context.locate(value),
+                evidence=f"the outer join leaves {name} NULL in some rows",
+                suggestion=context.replacing(
+                    value.expression, f"COALESCE({name}, 0)", "null_as_zero", "count a missing amount as 0"
+                ),
+            )
 
 
 def _is_null(node: object) -> bool:

@@ -7,7 +7,7 @@ from sqlglot import exp
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Location, Repair, Severity
 from sqlverdict.checks.support.aggregates import row_limit, sort_keys
-from sqlverdict.checks.support.columns import Value, kind, origin
+from sqlverdict.checks.support.columns import Value, is_same, kind, origin
 from sqlverdict.checks.support.nulls import may_be_null
 from sqlverdict.checks.support.probes import Draft
 from sqlverdict.names.scopes import Scope
@@ -27,6 +27,8 @@ def nulls_ranked_first(context: Context) -> Iterator[Flag]:
         item, key = keys[0]
         if not may_be_null(context, scope, key) or _says_where_nulls_go(context, item):
             continue
+        if _starts_with_a_value(context, scope, key):
+            continue
         is_seen = _is_null_first(context, scope, key)
         if is_seen or (is_seen is None and origin(context, key)):
             edit = _nulls_last(context, item)
@@ -41,6 +43,15 @@ def nulls_ranked_first(context: Context) -> Iterator[Flag]:
                 repair=edit if is_certain else None,
                 suggestion=None if is_certain else edit,
             )
+
+
+def _starts_with_a_value(context: Context, scope: Scope, key: Value) -> bool:
+    """The result settles it at no cost, however large the table."""
+    result = context.result if scope is context.resolved.root and context.can_probe else None
+    if result is None or not result.rows:
+        return False
+    cells = zip(scope.outputs or (), result.rows[0], strict=False)
+    return any(cell is not None and is_same(context, output.value, key) for output, cell in cells)
 
 
 def _may_mean_still_open(context: Context, item: exp.Ordered, key: Value) -> bool:

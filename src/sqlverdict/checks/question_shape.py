@@ -23,6 +23,10 @@ _LOW = re.compile(
     r"\b(?:lowest|smallest|fewest|(?<!a )minimum|shortest|lightest|cheapest|rarest"
     r"|(?<!at )least(?! recent))\b"
 )
+_TOP_BY = re.compile(
+    r"\btop(?= \w+ (?:\w+ ){1,2}by (?:total )?(?:revenue|sales|spend|amount|number|count|volume))"
+)
+_OTHER_END = re.compile(r"\b(?:\w+est|worst|bottom|los[st]\w*|drops?|declines?|decreases?|ascending)\b")
 _DIRECTION = re.compile(r"\b(?:(?P<down>descending|decreasing)|ascending|increasing)\b")
 _AVERAGE = re.compile(r"\b(?:average|mean(?= [a-z]+ (?:of|for|per)\b))\b")
 _HOW_MANY = re.compile(
@@ -60,6 +64,7 @@ def _direction(context: Context, question: str) -> _Found:
     value = definition(context, key)
     stated = list(_DIRECTION.finditer(question))
     high, low = _HIGH.search(question), _LOW.search(question)
+    high = high or (None if _OTHER_END.search(question) else _TOP_BY.search(question))
     if len(stated) == 1 and not row_limit(root) and item.parent and item.parent.parent is root.node:
         word, wants_down = stated[0][0], bool(stated[0]["down"])
         if "age" in name_words(question) and "age" not in name_words(item.this.name):

@@ -13,7 +13,15 @@ from sqlverdict.checks.support.conditions import comparisons
 from sqlverdict.checks.support.data import is_category, sample, table_sample
 from sqlverdict.checks.support.grain import equalities
 from sqlverdict.checks.support.keys import key_families
-from sqlverdict.checks.support.question import asked, literals, names_used, quoted_phrases, singular, squeezed
+from sqlverdict.checks.support.question import (
+    asked,
+    literals,
+    mentions,
+    names_used,
+    quoted_phrases,
+    singular,
+    squeezed,
+)
 from sqlverdict.schema import Kind, Schema
 
 NAME = "question_values"
@@ -71,8 +79,11 @@ def _is_served(context: Context, home: Origin) -> bool:
         is_a_key = context.schema is not None and home in key_families(context.schema)
         if any(origin(context, value) == home for value in (*keys, *([] if is_a_key else joined))):
             return True
-    operators = {each.operator for each in comparisons(context) if origin(context, each.subject) == home}
-    return "=" in operators if _EXCLUSION.search(asked(context)) else "<>" in operators
+    tests = [each for each in comparisons(context) if origin(context, each.subject) == home]
+    excluded = [each.value.name for each in tests if each.operator == "<>"]
+    if not _EXCLUSION.search(asked(context)):
+        return bool(excluded)
+    return any(each.operator == "=" for each in tests) or any(mentions(context, text) for text in excluded)
 
 
 def _unspoken_tests(context: Context) -> list[tuple[exp.Expr, str]]:

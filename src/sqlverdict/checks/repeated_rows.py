@@ -1,4 +1,4 @@
-"""A list that names the same thing several times."""
+"""A list that names the same thing several times, or a count that counts it several times."""
 
 import re
 from collections import Counter
@@ -8,10 +8,10 @@ from sqlglot import exp
 
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Location, Repair, Severity
-from sqlverdict.checks.support.aggregates import is_aggregated
+from sqlverdict.checks.support.aggregates import aggregates_of, group_keys, is_aggregated
 from sqlverdict.checks.support.columns import name_words, origin, source_name
 from sqlverdict.checks.support.probes import Draft
-from sqlverdict.checks.support.question import asked, is_asked_for_each, singular
+from sqlverdict.checks.support.question import asked, asks_how_many, is_asked_for_each, singular
 from sqlverdict.checks.support.repeats import Sighting, find_repetition, identity_in, sight, tally
 from sqlverdict.compare.display import show_row
 from sqlverdict.names.scopes import Scope
@@ -31,7 +31,10 @@ def repeated_rows(context: Context) -> Iterator[Flag]:
     select = scope.node
     if not isinstance(select, exp.Select) or not scope.outputs or select.args.get("distinct"):
         return
-    if is_aggregated(context, scope) or any(item.find(exp.Window) for item in select.expressions):
+    if is_aggregated(context, scope):
+        yield from _counted_again(context, scope)
+        return
+    if any(item.find(exp.Window) for item in select.expressions):
         return
     result = context.result
     if result is None or len(result.rows) < 2:
@@ -54,6 +57,36 @@ def repeated_rows(context: Context) -> Iterator[Flag]:
         message = "The question asks which values occur, but the result repeats them."
         yield Flag(
             NAME, Severity.ERROR, message, location=location, evidence=seen, suggestion=_distinct(context)
+        )
+
+
+def _counted_again(context: Context, scope: Scope) -> Iterator[Flag]:
+    """A question of how many users there are, answered by COUNT(user_id) over a table of their events."""
+    counts = [each for each in aggregates_of(context, scope) if isinstance(each, exp.Count)]
+    column = origin(context, counts[0].this) if len(counts) == 1 and counts[0].this else None
+    keys = group_keys(context, scope)
+    if column is None or keys is None or isinstance(counts[0].parent, exp.Filter):
+        return
+    if not any(output.value is counts[0] for output in scope.outputs or ()):
+        return  # a ranking seldom changes
+    thing = name_words(column.column.name)
+    if thing[-1:] != ["id"] or not asks_how_many(context, " ".join(thing[:-1])):
+        return
+    # In a table of the things themselves it is a join that repeats them, which join_fan_out explains.
+    is_own_table = asks_how_many(context, column.table.name) or (column.column.name,) in column.table.keys
+    if is_own_table or (draft := Draft.of(context, scope)) is None:
+        return
+    if draft.finds(tally(draft, [draft.copy(counts[0].this)], keys).having("COUNT(*) > 1")):
+        name = context.text(counts[0].this)
+        yield Flag(
+            NAME,
+            Severity.ERROR,
+            f"This counts rows of {column.table.name}, and several have the same {name}. "
+            f"Use COUNT(DISTINCT {name}).",
+            location=context.locate(counts[0]),
+            suggestion=context.replacing(
+                counts[0], f"COUNT(DISTINCT {name})", "add_distinct", "count each once"
+            ),
         )
 
 

@@ -12,9 +12,9 @@ from sqlverdict.checks.support.columns import source_name
 from sqlverdict.checks.support.question import squeezed
 from sqlverdict.engines import Result
 from sqlverdict.errors import QueryLimitError
-from sqlverdict.names.scopes import Scope, Source
+from sqlverdict.names.scopes import Scope, Source, SourceColumn
+from sqlverdict.names.spelling import written_name, written_table
 from sqlverdict.schema import Schema
-from sqlverdict.sql.dialects import quote_name
 
 NAME = "schema_existence"
 
@@ -36,11 +36,39 @@ def schema_existence(context: Context) -> Iterator[Flag]:
     flags = [
         *(_unknown_table(context, schema, table) for table in context.resolved.unknown_tables),
         *(_unknown_column(context, schema, column) for column in context.resolved.unresolved),
+        *_names_that_need_quotes(context),
     ]
     # Engines know names that no catalog lists, so a query that ran has the last word.
     # One that was stopped at a limit had its names resolved by then.
     if any(flags) and not isinstance(context.execution, Result | QueryLimitError):
         yield from {flag.message: flag for flag in reversed(flags) if flag}.values()
+
+
+def _names_that_need_quotes(context: Context) -> Iterator[Flag]:
+    """PostgreSQL folds a bare name to lower case, and then says only that there is no such thing."""
+    if context.dialect != "postgres" or context.engine is None or context.engine.dialect != "postgres":
+        return
+    names: list[tuple[exp.Expr | None, str | None]] = []
+    for source in (source for scope in context.selects for source in scope.sources):
+        if source.table:
+            names += [
+                (source.node.this, source.table.name),
+                (source.node.args.get("db"), source.table.namespace),
+            ]
+    for node in context.nodes(exp.Column):
+        if isinstance(column := context.resolved.binding(node), SourceColumn) and column.declared:
+            names.append((node.this, column.declared.name))
+    for written, name in names:
+        if not (isinstance(written, exp.Identifier) and name and written.name.lower() == name.lower()):
+            continue
+        if name != (written.name if written.quoted else written.name.lower()):
+            yield Flag(
+                NAME,
+                Severity.CRITICAL,
+                f"Case matters here: write {written.sql('postgres')} as {written_name(name, 'postgres')}.",
+                location=context.locate(written),
+                suggestion=_renaming(context, written, name),
+            )
 
 
 def _unknown_table(context: Context, schema: Schema, node: exp.Table) -> Flag | None:
@@ -91,7 +119,7 @@ def _unknown_column(context: Context, schema: Schema, node: exp.Column) -> Flag 
     if owners:
         return None
     message = f"There is no column {node.name} in {_listed(map(source_name, sources))}."
-    if homes := [table.name for table in schema.tables if table.column(name)]:
+    if homes := [written_table(schema, table) for table in schema.tables if table.column(name)]:
         message += f" It is in {_listed(homes)}."
     if close := _closest(name, [each for source in sources for each in _spellings(source)]):
         message += f" Did you mean {close}?"
@@ -145,7 +173,7 @@ def _closest(name: str, known: list[str]) -> str | None:
 
 
 def _renaming(context: Context, identifier: exp.Expr, name: str) -> Repair | None:
-    written = name if re.fullmatch(r"[a-z_][a-z\d_]*", name) else quote_name(name, context.dialect)
+    written = written_name(name, context.dialect)
     return context.replacing(identifier, written, "closest_name", "the closest name in the schema")
 
 

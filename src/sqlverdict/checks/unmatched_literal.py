@@ -16,6 +16,7 @@ from sqlverdict.checks.support.keys import references
 from sqlverdict.checks.support.question import literals, mentions, singular, squeezed
 from sqlverdict.compare.display import show_cell
 from sqlverdict.facts.observed import DATE, NUMERAL, ColumnProfile
+from sqlverdict.facts.sampling import table_sql
 from sqlverdict.schema import Kind
 from sqlverdict.sql.dialects import IGNORES_TEXT_CASE, quote_text
 
@@ -102,11 +103,28 @@ def _against_the_data(context: Context, test: _Test, values: ColumnProfile) -> F
     ):
         return None
     matches = (is_seen and test.is_exact) or any_row(context, table, test.condition)
+    if matches is None and test.is_exact:
+        matches = _is_in_a_large_table(context, test, values, spellings)
     if test.is_exact and not is_whole(context, table):
         spellings = _stored_spellings(context, test) or spellings
     if matches or (matches is None and test.is_exact):
         return _some_spellings(context, test, spellings) if test.is_exact else None
     return None if matches is None else _no_match(context, test, values, spellings)
+
+
+def _is_in_a_large_table(
+    context: Context, test: _Test, values: ColumnProfile, spellings: list[str]
+) -> bool | None:
+    """Only a label that looks mistyped is worth a search of the whole table."""
+    if test.column.column.enum and test.text not in test.column.column.enum:
+        return False
+    if context.engine is None or not context.engine.is_cheap or not is_category(values):
+        return None
+    if spellings or not _near_misses(test.text, values.texts):
+        return None
+    table = table_sql(test.column.table, context.dialect)
+    rows = context.probe(f"SELECT 1 FROM {table} WHERE {test.condition} LIMIT 1")
+    return None if rows is None else bool(rows)
 
 
 def _stored_spellings(context: Context, test: _Test) -> list[str]:

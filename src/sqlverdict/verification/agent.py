@@ -63,7 +63,7 @@ def run_verified(
         raise InputError(f"max_attempts must be one or more, not {max_attempts!r}")
     attempts: list[Attempt] = []
     with open_verifier(dialect, connector, policy, None, schema) as verifier:
-        hint = schema_hint(verifier.setting.schema())
+        hint = schema_hint(verifier.setting.schema(), question=question)
         while len(attempts) < max_attempts:
             reply = generator(question, hint, attempts[-1].diagnosis if attempts else [])
             result = repair(verifier, sql_in(reply, verifier.dialect), question)

@@ -10,3 +10,10 @@
   expect: nothing
 - sql: SELECT id FROM invoice WHERE state = 'settled' AND total > 100 OR state = 'void' AND total > 5
   expect: nothing
+- sql: SELECT id FROM invoice WHERE client_id = 1 AND state = 'settled' OR state = 'void'
+  question: List my settled or void invoices
+  expect: error
+  suggested: SELECT id FROM invoice WHERE id < 3
+- sql: SELECT id FROM invoice WHERE client_id = 1 AND state = 'settled' OR state = 'void'
+  question: List my settled invoices, and anyone's void ones
+  expect: warn

@@ -163,3 +163,38 @@
   question: The last 30 days against the 30 before
   on: [duckdb, postgres]
   expect: nothing
+- sql: SELECT COUNT(*) FROM invoice WHERE issued_at < CURRENT_DATE - INTERVAL '30 days'
+  question: How many invoices were issued in the last 30 days?
+  on: [duckdb, postgres]
+  expect: error
+  says: from before then
+- sql: SELECT COUNT(*) FROM invoice WHERE DATE('now', '-30 days') >= issued_at
+  question: How many invoices were issued in the last 30 days?
+  on: [sqlite]
+  expect: error
+- sql: SELECT COUNT(*) FROM invoice WHERE CURRENT_DATE - due_on > 7
+  question: How many invoices fell due in the past week?
+  on: [duckdb, postgres]
+  expect: error
+- sql: SELECT COUNT(*) FROM invoice WHERE issued_at < DATE_SUB(NOW(), INTERVAL 30 DAY)
+  question: How many invoices were issued in the last 30 days?
+  given: nothing
+  on: [mysql]
+  expect: error
+- sql: SELECT COUNT(*) FROM invoice WHERE issued_at < DATEADD(day, -30, GETDATE())
+  question: How many invoices were issued in the last 30 days?
+  given: nothing
+  on: [tsql, snowflake]
+  expect: error
+- sql: SELECT id FROM invoice WHERE issued_at < CURRENT_DATE - INTERVAL '30 days'
+  question: Which invoices were not issued in the last 30 days?
+  on: [duckdb, postgres]
+  expect: nothing
+- sql: SELECT client_id FROM invoice GROUP BY 1 HAVING MAX(issued_at) < CURRENT_DATE - INTERVAL '30 days'
+  question: Which clients left us in the last 30 days?
+  on: [duckdb, postgres]
+  expect: nothing
+- sql: SELECT COUNT(*) FROM invoice WHERE CURRENT_DATE - due_on <= 7
+  question: How many invoices fell due in the past week?
+  on: [duckdb, postgres]
+  expect: nothing

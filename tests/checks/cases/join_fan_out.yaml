@@ -108,3 +108,9 @@
 - sql: SELECT AVG(i.score) FROM invoice i JOIN line l ON l.invoice_id = i.id
   question: Average invoice score per line
   expect: warn
+- sql: SELECT COUNT(*) FROM client c JOIN invoice i ON i.client_id = c.id
+  question: Count the number of Oslo Clients invoices.
+  expect: nothing
+- sql: SELECT AVG(i.total) FROM invoice i JOIN line l ON l.invoice_id = i.id
+  question: What is the average invoice total across all lines?
+  expect: warn

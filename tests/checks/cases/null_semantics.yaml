@@ -64,3 +64,9 @@
   expect: nothing
 - sql: SELECT NULLIF(city, 'Oslo'), NULL FROM client WHERE city IS NOT NULL
   expect: nothing
+- sql: SELECT SUM(i.total - p.paid) FROM invoice i LEFT JOIN payment p ON p.invoice_id = i.id WHERE i.id > 1
+  expect: error
+  says: left out of the sum
+  suggested: SELECT 285
+- sql: SELECT SUM(i.total - p.paid) FROM invoice i LEFT JOIN payment p ON p.invoice_id = i.id WHERE i.id = 2
+  expect: nothing

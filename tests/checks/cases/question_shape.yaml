@@ -54,3 +54,10 @@
   question: What is the most common state?
   on: [duckdb]
   expect: nothing
+- sql: SELECT client_id FROM invoice GROUP BY 1 ORDER BY SUM(total) LIMIT 2
+  question: Top 2 clients by revenue
+  expect: error
+  says: sorts upwards
+- sql: SELECT client_id FROM invoice GROUP BY 1 ORDER BY SUM(total) LIMIT 2
+  question: Top 2 worst clients by revenue
+  expect: nothing

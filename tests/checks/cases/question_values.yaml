@@ -44,3 +44,6 @@
 - sql: SELECT client_id FROM invoice GROUP BY 1 HAVING SUM(total) > 250
   question: "List our \"whales\": clients billed over 250"
   expect: nothing
+- sql: SELECT COUNT(*) FROM invoice WHERE state <> 'void'
+  question: How many unsettled invoices are there? Count all that are not void.
+  expect: nothing

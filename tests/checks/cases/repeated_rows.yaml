@@ -29,3 +29,13 @@
 - sql: SELECT name FROM client
   question: Which clients do we have?
   expect: nothing
+- sql: SELECT COUNT(client_id) FROM invoice
+  question: How many clients were billed?
+  expect: error
+  suggested: SELECT 3
+- sql: SELECT COUNT(client_id) FROM invoice
+  question: How many invoices have a client?
+  expect: nothing
+- sql: SELECT due_on, COUNT(client_id) FROM invoice GROUP BY due_on
+  question: How many clients must pay on each day?
+  expect: nothing

@@ -87,3 +87,8 @@
   given: schema
   on: [bigquery]
   expect: nothing
+- sql: SELECT "Name" FROM client
+  on: [postgres]
+  expect: critical
+  says: Case matters
+  suggested: SELECT name FROM client

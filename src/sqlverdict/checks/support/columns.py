@@ -9,14 +9,13 @@ from sqlglot import exp
 
 from sqlverdict.checks.context import Context
 from sqlverdict.names.scopes import Output, QuotedText, Source, SourceColumn
+from sqlverdict.names.spelling import written_name
 from sqlverdict.schema import Column, Kind, Table
 from sqlverdict.schema.kinds import kind_of as kind_of_type
-from sqlverdict.sql.dialects import quote_name
 
 Value = exp.Expr | SourceColumn
 
 _QUERIES = (exp.Select, exp.SetOperation)
-_PLAIN_NAME = re.compile(r"[a-z_][a-z0-9_]*")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
@@ -212,10 +211,7 @@ def source_name(source: Source) -> str:
 def reference(context: Context, source: Source, name: str) -> str:
     """SQL for a column of a source, as it would be written in that source's SELECT."""
     declared = source.table.column(name) if source.table else None
-    name = declared.name if declared else name
-    folds_case = context.dialect in ("postgres", "redshift")
-    if not _PLAIN_NAME.fullmatch(name if folds_case else name.lower()):
-        name = quote_name(name, context.dialect)
+    name = written_name(declared.name if declared else name, context.dialect)
     alias = source.node.args.get("alias")
     prefix = alias.this if isinstance(alias, exp.TableAlias) else source.node.this
     return f"{prefix.sql(context.dialect)}.{name}" if isinstance(prefix, exp.Identifier) else name

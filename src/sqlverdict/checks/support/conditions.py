@@ -52,6 +52,14 @@ def _operands(node: exp.Expr | None, connector: type[exp.Connector]) -> list[exp
     return found
 
 
+def equated(test: exp.Binary) -> list[tuple[exp.Expr, exp.Expr]]:
+    """The two sides of an equality. `(a, b) = (c, d)` has a pair for each place."""
+    left, right = bare(test.this), bare(test.expression)
+    if isinstance(left, exp.Tuple) and isinstance(right, exp.Tuple):
+        return list(zip(left.expressions, right.expressions, strict=False))
+    return [(test.this, test.expression)]
+
+
 def where_of(scope: Scope) -> list[exp.Expr]:
     where = scope.node.args.get("where")
     return conjuncts(where and where.this)

@@ -10,7 +10,7 @@ from sqlglot import exp
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.support.aggregates import group_keys, is_aggregated, row_limit
 from sqlverdict.checks.support.columns import Value, bare, columns_in, origin, source_column
-from sqlverdict.checks.support.conditions import conjuncts, joins_of, where_of
+from sqlverdict.checks.support.conditions import conjuncts, equated, joins_of, where_of
 from sqlverdict.checks.support.partial_keys import partial_keys
 from sqlverdict.names.scopes import Scope, Source, SourceColumn
 
@@ -136,11 +136,13 @@ def siblings_read(context: Context, scope: Scope, source: Source) -> list[Source
 
 def is_many_side(context: Context, fixed: Fixed, source: Source) -> bool:
     """Do the declared keys say that this source has many rows for one of the fixed ones?"""
+    matched: dict[Source, set[str]] = {}
     for one, many in equalities(context, fixed.scope):
         child = origin(context, many)
         if many.source is source and one.source in fixed.sources and child:
             is_foreign = any(child.column.name in key.columns for key in child.table.foreign_keys)
-            if is_foreign or is_key(context, one.source, {one.name}):
+            matched.setdefault(one.source, set()).add(one.name)
+            if is_foreign or is_key(context, one.source, matched[one.source]):
                 return True
     return False
 
@@ -155,7 +157,7 @@ def _dependencies(context: Context, scope: Scope) -> list[tuple[list[SourceColum
     conditions = [each for join in joins_of(scope) for each in conjuncts(join.args.get("on"))]
     for condition in conditions + where_of(scope):
         if isinstance(condition, exp.EQ | exp.NullSafeEQ):
-            sides = [(condition.this, condition.expression), (condition.expression, condition.this)]
+            sides = [side for a, b in equated(condition) for side in ((a, b), (b, a))]
         elif isinstance(condition, exp.In) and len(condition.expressions) == 1:
             sides = [(condition.this, condition.expressions[0])]
         elif isinstance(condition, exp.Column | exp.Is):

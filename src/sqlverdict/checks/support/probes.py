@@ -17,6 +17,8 @@ from sqlverdict.names.scopes import Scope, Source, SourceColumn
 
 Node = TypeVar("Node", bound=exp.Expr)
 _ROW_CLAUSES = ("from_", "joins", "laterals", "where")
+ROW_IDS = {"sqlite": ("rowid",), "duckdb": ("rowid",), "postgres": ("tableoid", "ctid")}
+"""The hidden columns that tell a table's rows apart. Each partition has ctids of its own."""
 
 
 class Draft:
@@ -31,6 +33,7 @@ class Draft:
         assert tree is not None
         self._context, self._scope = context, scope
         self._twins = {id(node): twin for node, twin in zip(tree.dfs(), tree.copy().dfs(), strict=True)}
+        self._first_rows: dict[Source, exp.Select] = {}
         self.is_whole = True
         for source in (source for select in context.selects for source in select.sources):
             if source.table is not None and not _is_small(context, source):
@@ -54,6 +57,10 @@ class Draft:
         return self._twins[id(value)].copy()
 
     def column(self, source: Source, name: str) -> exp.Expr:
+        first_rows = self._first_rows.get(source)
+        is_hidden = name in ROW_IDS.get(self._context.dialect, ()) and name not in (source.names or ())
+        if first_rows and is_hidden and name not in first_rows.named_selects:
+            first_rows.select(name, copy=False)
         return exp.maybe_parse(reference(self._context, source, name), dialect=self._context.dialect)
 
     def whole(self) -> exp.Query:
@@ -92,7 +99,7 @@ class Draft:
         table = self._twins[id(source.node)]
         alias = table.args.get("alias") or exp.TableAlias(this=table.this.copy())
         name = exp.Table(**{part: table.args.get(part) for part in ("this", "db", "catalog")}).copy()
-        first_rows = exp.select("*").from_(name).limit(LARGE_ROWS)
+        first_rows = self._first_rows[source] = exp.select("*").from_(name).limit(LARGE_ROWS)
         table.replace(exp.Subquery(this=first_rows, alias=alias, joins=table.args.get("joins")))
 
 

@@ -23,6 +23,10 @@ NUMBER = (
 )
 _QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|'([^']+)'|“([^”]+)”|‘([^’]+)’|``([^']+)'')(?!\w)""")  # noqa: RUF001
 _OPAQUE_NAME = re.compile(r"(?:[a-z]{1,2}|col|field)_?\d+[a-z]?", re.IGNORECASE)
+_COUNTED_NOUN = re.compile(
+    r"\b(?:how many|number of|count of|count(?: the| all)?) (?:the |all |distinct |different |unique )*"
+    r"(?P<nouns>(?:[a-z]+ )??[a-z]+s|people|staff|children)\b(?=(?:'? (?P<next>[a-z]+s)\b)?)"
+)
 _MAX_CHARACTERS = 2_000
 
 
@@ -69,6 +73,26 @@ def is_asked_for_each(context: Context, source: Source) -> bool:
     noun = singular((name_words(source_name(source)) or [""])[-1])
     phrases = re.findall(r"\b(?:each|every|per) (\w+(?: \w+)?)", asked(context))
     return any(singular(word) == noun for phrase in phrases for word in phrase.split())
+
+
+def asks_how_many(context: Context, name: str) -> bool:
+    """Is this, by the words of its name, the one thing that the question counts?"""
+    words = [singular(word) for word in name_words(name)]
+    matches = list(_COUNTED_NOUN.finditer(asked(context)))
+    if len(matches) != 1 or not words:
+        return False
+    nouns, following = matches[0]["nouns"].split(), matches[0]["next"]
+    tables = {singular(word) for table in context.nodes(exp.Table) for word in name_words(table.name)[-1:]}
+    if following and singular(following) in tables:
+        nouns.append(following)  # "United Airlines flights" are flights
+    return [*map(singular, nouns)][-len(words) :] == words
+
+
+def is_averaged_over(context: Context, source: Source) -> bool:
+    """As in "the average size of account across tickets", where each ticket counts."""
+    noun = singular((name_words(source_name(source)) or [""])[-1])
+    words = re.findall(r"\b(?:of|across|over|among) (?:all |the )*(\w+s)\b", asked(context))
+    return is_asked_for_each(context, source) or noun in map(singular, words[:1])
 
 
 def names_used(context: Context) -> set[str]:

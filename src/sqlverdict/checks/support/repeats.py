@@ -20,12 +20,11 @@ from sqlverdict.checks.support.grain import (
     is_matched_by_period,
     siblings_read,
 )
-from sqlverdict.checks.support.probes import Draft
+from sqlverdict.checks.support.probes import ROW_IDS, Draft
 from sqlverdict.compare.display import show_row
 from sqlverdict.names.scopes import Scope, Source, SourceColumn
 
 _MAX_DEPTH = 10
-_ROW_IDS = {"sqlite": "rowid", "duckdb": "rowid", "postgres": "ctid"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,8 +127,7 @@ def _identity(context: Context, source: Source, path: list[Source]) -> list[tupl
     if len(path := [*path, source]) > _MAX_DEPTH:
         return None
     if source.scope is None:
-        row_id = _ROW_IDS.get(context.dialect)
-        names = source.table and (source.table.primary_key or (row_id and (row_id,)))
+        names = source.table and (source.table.primary_key or ROW_IDS.get(context.dialect))
         return [(path, name) for name in names] if names else None
     kept = set(source.names or ())
     if is_key(context, source, kept):

@@ -1,0 +1,33 @@
+"""The names of a schema, as a query has to write them."""
+
+import re
+from functools import cache
+
+from sqlverdict.schema import Schema, Table
+from sqlverdict.sql.dialects import get_dialect, quote_name
+
+_PLAIN_NAME = re.compile(r"[a-z_][a-z0-9_]*")
+_FOLDS_TO_LOWER_CASE = ("postgres", "redshift")
+
+
+def written_name(name: str, dialect: str) -> str:
+    """In quotes only where it needs them."""
+    folded = name if dialect in _FOLDS_TO_LOWER_CASE else name.lower()
+    is_plain = _PLAIN_NAME.fullmatch(folded) and folded not in _reserved_words(dialect)
+    return name if is_plain else quote_name(name, dialect)
+
+
+def written_table(schema: Schema, table: Table) -> str:
+    """With its namespace, unless the bare name finds it."""
+    is_found = schema.table(table.name) is table and (
+        bool(schema.search_path) or len({each.namespace for each in schema.tables}) == 1
+    )
+    names = [table.name] if is_found or not table.namespace else [table.namespace, table.name]
+    return ".".join(written_name(name, schema.dialect) for name in names)
+
+
+@cache
+def _reserved_words(dialect: str) -> frozenset[str]:
+    # sqlglot lists none for PostgreSQL or SQLite. DuckDB's are PostgreSQL's, less the name of the account.
+    own, standard = (get_dialect(each).generator_class.RESERVED_KEYWORDS for each in (dialect, "duckdb"))
+    return frozenset(own or {*standard, "user"})
