@@ -1,7 +1,11 @@
 """The one family of errors. Every message names its cause, and its place where there is one."""
 
+import re
 from enum import StrEnum
 from os import PathLike
+
+# How an engine points into the query. The carets mean something only while they stand under their line.
+_EXCERPT = re.compile(r"\n+(LINE \d+: .*\n *\^+)")
 
 
 class SqlVerdictError(Exception):
@@ -63,3 +67,13 @@ class WritableAccountWarning(UserWarning):
 
 class ComparisonLimitError(SqlVerdictError):
     """Two results can be paired in too many ways to try them all. Neither query is to blame."""
+
+
+def split_excerpt(message: str) -> tuple[str, str]:
+    """A message's words, and the engine's excerpt of the query if it has one."""
+    found = _EXCERPT.search(message)
+    return _EXCERPT.sub("", message), found[1] if found else ""
+
+
+def in_one_line(message: str) -> str:
+    return " ".join(split_excerpt(message)[0].split())

@@ -21,6 +21,7 @@ from sqlverdict.errors import (
     QueryLimitError,
     RejectedSqlError,
     Rejection,
+    in_one_line,
 )
 from sqlverdict.limits import Limits
 from sqlverdict.schema import Schema
@@ -248,8 +249,8 @@ class _Grader:
         return Query(extracted.sql, dialect)
 
     def _verdict(self, outcome: Outcome, basis: Basis | None, reason: str, **evidence: Any) -> Verdict:
-        reason = " ".join(reason.split())
-        reason += "" if reason.endswith((".", "?")) else "."
+        reason = in_one_line(reason)
+        reason += "" if reason.endswith((".", "?", "!")) else "."
         return Verdict(
             outcome=outcome, basis=basis, reason=reason, sql=self._sql, reference=self._reference, **evidence
         )

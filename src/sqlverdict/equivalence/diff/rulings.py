@@ -14,7 +14,7 @@ from sqlverdict.equivalence.diff.report import (
 )
 from sqlverdict.equivalence.proof import Proof
 from sqlverdict.equivalence.witness import Witness
-from sqlverdict.errors import QueryLimitError, RejectedSqlError, Rejection
+from sqlverdict.errors import QueryLimitError, RejectedSqlError, Rejection, in_one_line
 
 
 @dataclass
@@ -56,5 +56,4 @@ def unfinished(why: str, kind: DifferenceKind = DifferenceKind.EXECUTION) -> Rul
 
 
 def _fatal(kind: DifferenceKind, message: str) -> Difference:
-    # Engines quote the query after a blank line, with a caret that needs its own line.
-    return Difference(kind, DifferenceSeverity.FATAL, " ".join(message.partition("\n\nLINE")[0].split()))
+    return Difference(kind, DifferenceSeverity.FATAL, in_one_line(message))
