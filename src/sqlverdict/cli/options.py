@@ -40,6 +40,12 @@ SuiteDb = Annotated[
 Compare = Annotated[
     str, Option(metavar="MODE", help="default, positional, spider or bird. The last two imply --no-search.")
 ]
+StrictColumnOrder = Annotated[bool, Option("--strict-column-order", help="Match columns by position.")]
+AllowExtraColumns = Annotated[
+    bool, Option("--allow-extra-columns", help="Ignore columns that the reference does not have.")
+]
+RelTol = Annotated[float | None, Option(metavar="X", help="Relative tolerance for floats.")]
+AbsTol = Annotated[float | None, Option(metavar="X", help="Absolute tolerance for floats.")]
 NoSearch = Annotated[bool, Option("--no-search", help="Do not look for a witness when results match.")]
 Seed = Annotated[int, Option(metavar="N", help="Seed of the witness search.")]
 

@@ -5,22 +5,21 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
 from sqlverdict.cli import options
+from sqlverdict.cli.compare_flags import chosen_rule
 from sqlverdict.cli.exit_codes import ExitCode
 from sqlverdict.cli.solver_flags import SolverFlags
 from sqlverdict.cli.terminal import say_json
-from sqlverdict.errors import InputError
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
 
 if TYPE_CHECKING:
     from sqlverdict.cases import Suite
-    from sqlverdict.compare.rules import CompareOptions
     from sqlverdict.evals.run import Run
 
 
@@ -54,14 +53,10 @@ def evaluate(
     schema: options.SchemaFile = None,
     dialect: options.Dialect = None,
     compare: options.Compare = "default",
-    strict_column_order: Annotated[
-        bool, Option("--strict-column-order", help="Match columns by position.")
-    ] = False,
-    allow_extra_columns: Annotated[
-        bool, Option("--allow-extra-columns", help="Ignore columns that the reference does not have.")
-    ] = False,
-    rel_tol: Annotated[float | None, Option(metavar="X", help="Relative tolerance for floats.")] = None,
-    abs_tol: Annotated[float | None, Option(metavar="X", help="Absolute tolerance for floats.")] = None,
+    strict_column_order: options.StrictColumnOrder = False,
+    allow_extra_columns: options.AllowExtraColumns = False,
+    rel_tol: options.RelTol = None,
+    abs_tol: options.AbsTol = None,
     no_search: options.NoSearch = False,
     seed: options.Seed = 0,
     strict: Annotated[
@@ -116,7 +111,7 @@ def evaluate(
     llm_judge = judge_named(judge, scores)
     threshold = None if fail_under is None else parse_rate(fail_under)
     limits = Limits(timeout_seconds=timeout, max_rows=max_rows, memory_mb=memory_mb)
-    rule = _rule(
+    rule = chosen_rule(
         compare,
         strict_column_order=strict_column_order or None,
         allow_extra_columns=allow_extra_columns or None,
@@ -175,16 +170,3 @@ def _candidates(
         return every
     by_id = SpillDict(zip((case.id for case in whole.cases), every, strict=True))
     return SpillList(by_id[case.id] for case in chosen.cases)
-
-
-def _rule(mode: str, **changes: Any) -> str | CompareOptions:
-    from sqlverdict.compare.rules import rule_for
-
-    named = rule_for(mode)
-    given = {name: value for name, value in changes.items() if value is not None}
-    if not given:
-        return mode
-    if named.is_benchmark:
-        flag = "--" + next(iter(given)).replace("_", "-")
-        raise InputError(f"{flag} cannot change --compare {mode}, which is that benchmark's own rule")
-    return replace(named.options, **given)

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from sqlverdict.cli import options
+from sqlverdict.cli.compare_flags import chosen_rule
 from sqlverdict.cli.solver_flags import SolverFlags
 from sqlverdict.cli.terminal import say
 from sqlverdict.errors import InputError, MissingExtraError
@@ -37,9 +38,15 @@ def ui(
     solver_timeout: options.SolverTimeout = None,
     retries: options.Retries = None,
     compare: options.Compare = "default",
+    strict_column_order: options.StrictColumnOrder = False,
+    allow_extra_columns: options.AllowExtraColumns = False,
+    rel_tol: options.RelTol = None,
+    abs_tol: options.AbsTol = None,
     no_search: options.NoSearch = False,
+    seed: options.Seed = 0,
     jobs: Annotated[int | None, Option(metavar="N", min=1, help="Worker processes of a run.")] = None,
     timeout: options.Timeout = DEFAULT_LIMITS.timeout_seconds,
+    max_rows: options.MaxRows = DEFAULT_LIMITS.max_rows,
     memory_mb: options.MemoryMb = DEFAULT_LIMITS.memory_mb,
 ) -> None:
     """Write tests, run them and see the evidence, in a browser."""
@@ -52,8 +59,10 @@ def ui(
         raise MissingExtraError.of("server", "The web app") from None
     from sqlverdict.compare.rules import rule_for
     from sqlverdict.evals.settings import Settings
+    from sqlverdict.policy import Policy
     from sqlverdict.solvers.base import describe
     from sqlverdict.sql.dialects import dialect_name
+    from sqlverdict.web.editing.suite_file import SuiteFile
     from sqlverdict.web.gate import TOKEN_VARIABLE, Access
     from sqlverdict.web.workspace import Workspace, demo_suite, suite_here
 
@@ -76,9 +85,19 @@ def ui(
     suite = suite or suite_here()
     if suite is None and (db or schema or predictions):
         raise InputError("there is no suite.yaml here. Name a suite; an empty YAML file starts a new one")
-    is_benchmark_score = rule_for(compare).is_benchmark and (db is not None or schema is None)
+    if policy is not None:
+        Policy.from_yaml(policy)  # Each check reads it afresh. This finds a mistake now.
+    rule = chosen_rule(
+        compare,
+        strict_column_order=strict_column_order or None,
+        allow_extra_columns=allow_extra_columns or None,
+        rel_tol=rel_tol,
+        abs_tol=abs_tol,
+    )
+    suite = suite or demo_suite()
+    is_benchmark_score = rule_for(rule).is_benchmark and (db or SuiteFile(suite).read().suite.db) is not None
     workspace = Workspace(
-        suite=suite or demo_suite(),
+        suite=suite,
         db=db,
         schema=schema,
         policy=policy,
@@ -88,10 +107,11 @@ def ui(
         repeat=repeat,
         jobs=jobs,
         settings=Settings(
-            compare=compare,
+            compare=rule,
+            seed=seed,
             search=not (no_search or is_benchmark_score),
             dialect=dialect and dialect_name(dialect),
-            limits=Limits(timeout_seconds=timeout, memory_mb=memory_mb),
+            limits=Limits(timeout_seconds=timeout, max_rows=max_rows, memory_mb=memory_mb),
         ),
     )
     what = "a demo" if workspace.is_demo else workspace.suite
