@@ -1,11 +1,13 @@
-"""Time the HTML report of a run, and of the same run repeated to 10,000 cases, in Chromium.
+"""Time the HTML report of a Spider run, and of the same run repeated to 10,000 cases, in Chromium.
 
-    python -m benchmarks.report RUN
+    python benchmarks/report.py SPIDER_FOLDER
+    python benchmarks/report.py RUN
 
 The baseline is the plain way to write such a report: the same HTML for every case, all of it in the page.
 """
 
 import argparse
+import sys
 import tempfile
 import time
 from dataclasses import replace
@@ -13,10 +15,14 @@ from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
+from sqlverdict.evals.loaders import load_predictions, load_suite
 from sqlverdict.evals.run import Run, load_run
+from sqlverdict.evals.runner import run_suite
 from sqlverdict.markup.rendering import stylesheet
 from sqlverdict.reports.fragments import case_html
 from sqlverdict.reports.page import report_html
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.browser import LAPTOP, chromium
 
 LARGE = 10_000
@@ -47,6 +53,15 @@ UNFOLD = f"""async () => {{
   do {DRAWN}; while (!row.querySelector("p"));
   return performance.now() - start;
 }}"""
+
+
+def spider_run(spider: Path) -> Run:
+    suite, predictions = load_suite(spider / "dev.json"), min((spider / "predictions").glob("*.txt"))
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder, "run.jsonl")
+        run_suite(suite, load_predictions(predictions, suite), db=spider / "database", out=log)
+        run = load_run(log)
+        return replace(run, cases=list(run.cases))
 
 
 def repeated(run: Run, count: int) -> Run:
@@ -82,8 +97,9 @@ def measure(browser, path: Path, write, run: Run) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", type=Path)
-    run = load_run(parser.parse_args().run)
+    parser.add_argument("source", type=Path, help="Spider's folder, or a run log")
+    source = parser.parse_args().source
+    run = spider_run(source) if source.is_dir() else load_run(source)
     print(f"{'':24}", *(f"{name:>11}" for name in ("write CPU s", "MB", "open ms", "search ms", "unfold ms")))
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         for each in (run, repeated(run, LARGE)):
