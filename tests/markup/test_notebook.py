@@ -19,7 +19,7 @@ RESULTS = {
     "no_answer": (lambda db: grade("", OVER, db=db), ["fail"]),
     "witness": (lambda db: grade(FROM, OVER, db=db).witness, ["Witness", "50", "CREATE TABLE"]),
     "report": (lambda db: verify(NAMELESS, MARKUP, connector=db), ["null_semantics", "name IS NULL", MARKUP]),
-    "unparsed": (lambda db: verify("SELECT (", connector=db), ["reject", "The query was not run."]),
+    "unparsed": (lambda db: verify("SELECT (", connector=db), ["reject", "The query did not run."]),
     "repair": (lambda db: verify_and_repair(NAMELESS, connector=db), ["verified", "1 repair", MARKUP]),
     "diff": (
         lambda db: verify_equivalence(OVER, "SELECT name FROM items", connector=db),

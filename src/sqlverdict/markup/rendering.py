@@ -1,6 +1,7 @@
 """The Jinja2 environment, and the styles and script that its templates need."""
 
 import json
+import re
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from sqlverdict.errors import split_excerpt
 from sqlverdict.markup import text
 from sqlverdict.markup.highlight import highlight, highlight_pair
 
@@ -27,7 +29,8 @@ def environment(*packages: str) -> Environment:
     for name in "cell_text clipped counted dollars one_line p_value percent points".split():
         made.filters[name] = getattr(text, name)
     made.filters |= {"exact": _exact, "thousands": "{:,}".format, "unless_printable": _unless_printable}
-    made.globals |= {"highlight": highlight, "highlight_pair": highlight_pair}
+    made.filters["with_code"] = _with_code
+    made.globals |= {"highlight": highlight, "highlight_pair": highlight_pair, "split_excerpt": split_excerpt}
     return made
 
 
@@ -59,6 +62,11 @@ def _readable(value: object) -> object:
 def _exact(value: object) -> Markup:
     """Escaped and no more, for a form field: what is saved again must be what was loaded."""
     return escape(str(value).encode(errors="backslashreplace").decode())
+
+
+def _with_code(message: str) -> Markup:
+    """Our messages put a key or a flag in backticks, for the terminal."""
+    return Markup(re.sub(r"`([\w -]+)`", r"<code>\1</code>", str(escape(text.printable(message)))))
 
 
 def _unless_printable(value: str) -> str | None:

@@ -7,7 +7,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 
 from sqlverdict.errors import SqlVerdictError
 from sqlverdict.markup.rendering import script, static, stylesheet
@@ -16,7 +16,7 @@ from sqlverdict.web.gate import SIGN_IN, Access, Gate
 from sqlverdict.web.routes import context, playground, questions, results, runs, tests
 from sqlverdict.web.runs.child import Order
 from sqlverdict.web.runs.history import NotFoundError, runs_of
-from sqlverdict.web.site import Form, Site, ThisSite, go_to
+from sqlverdict.web.site import Form, Site, ThisSite
 from sqlverdict.web.workspace import Workspace
 
 _NO_PAGE = "there is no such page"
@@ -65,15 +65,20 @@ def _static(name: str) -> Response:
     return Response(shared + static(name, "sqlverdict.web"), media_type=kind)
 
 
-def _ask_for_token(request: Request, site: ThisSite) -> Response:
-    return go_to() if site.access.is_signed_in(request) else site.page("sign_in.html")
+def _ask_for_token(request: Request, site: ThisSite, next: str = "/") -> Response:
+    return _onward(next) if site.access.is_signed_in(request) else site.page("sign_in.html", next=next)
 
 
-def _sign_in(request: Request, site: ThisSite, form: Form) -> Response:
+def _sign_in(request: Request, site: ThisSite, form: Form, next: str = "/") -> Response:
     if not site.access.accepts(form.get("token", "")):
-        return site.page("sign_in.html", error="that is not the token", status=401)
-    site.access.admit(request, response := go_to())
+        return site.page("sign_in.html", error="that is not the token", next=next, status=401)
+    site.access.admit(request, response := _onward(next))
     return response
+
+
+def _onward(address: str) -> Response:
+    """To a page of this app, whatever the address says."""
+    return RedirectResponse("/" + address.lstrip("/"), 303)
 
 
 async def _failed(request: Request, error: Exception) -> Response:
@@ -87,4 +92,6 @@ async def _failed(request: Request, error: Exception) -> Response:
     else:
         status, message = 500, "this is a bug in sqlverdict, and the terminal has the details"
     template = "error.html" if site.access.is_signed_in(request) else "sign_in.html"
-    return site.page(template, error=message, status=status, is_missing=status in (400, 404, 405))
+    is_readable = status != 422 or await run_in_threadpool(site.readable) is not None
+    is_missing = status in (400, 404, 405)
+    return site.page(template, error=message, status=status, is_missing=is_missing, is_readable=is_readable)

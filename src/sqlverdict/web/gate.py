@@ -4,7 +4,7 @@ import hmac
 import secrets
 from dataclasses import dataclass, field
 from ipaddress import ip_address
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
@@ -85,7 +85,9 @@ class Gate:
         if self._access.is_signed_in(request) or path == SIGN_IN or path.startswith("/static/"):
             return None
         if request.method == "GET":
-            return RedirectResponse(SIGN_IN, 303)
+            query = request.scope["query_string"].decode("latin-1")
+            wanted = urlencode({"next": quote(path) + (query and f"?{query}")})
+            return RedirectResponse(f"{SIGN_IN}?{wanted}", 303)
         return PlainTextResponse("Sign in again in another tab, and then reload this one.", 401)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,30 @@ _CASE_ORDER = (
 )
 _SUBJECTS = ("saved", "question", "sql")
 _EXPECT_ORDER = ("type", "op", "value", "query", "columns", "rows", "ordered", "rel_tol", "abs_tol")
+_FIELD_NAMES = {
+    "value": "the expected value",
+    "query": "the query for the expected value",
+    "rows": "the expected rows",
+    "rel_tol": "the relative tolerance",
+    "abs_tol": "the absolute tolerance",
+}
+_FIELD_KEY = re.compile(f"`({'|'.join(_FIELD_NAMES)})`")
+
+
+class FieldError(InputError):
+    """One field of the form is at fault."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+def in_the_forms_words(error: Exception) -> Exception:
+    """The loader names keys of the YAML, which someone at the form has never seen."""
+    found = _FIELD_KEY.search(str(error))
+    if found is None or isinstance(error, FieldError):
+        return error
+    return FieldError(found[1], _FIELD_KEY.sub(lambda key: _FIELD_NAMES[key[1]], str(error)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,7 +123,7 @@ class CaseForm:
         has_only_references = bool(old) and not any(map(old.get, _SUBJECTS))
         if values.get(self.subject) is None and not has_only_references:  # Predictions answer those.
             lacking = {"saved": "choose a saved question", "sql": "write the SQL to test"}
-            raise InputError(lacking.get(self.subject, "write the question"))
+            raise FieldError(self.subject, lacking.get(self.subject, "write the question"))
         shown = CaseForm.of(old)
         for name in ("tables", "tags"):
             if getattr(self, name).strip() != getattr(shown, name):
@@ -107,7 +132,7 @@ class CaseForm:
         values[key] = self._references(old.get(key))
         values["expect"] = None if self.type == "reference" else self._expect(old.get("expect") or {}, shown)
         if self.type == "reference" and values[key] is None and self.subject != "saved":
-            raise InputError("write the reference query, or choose another assertion")
+            raise FieldError("references", "write the reference query, or choose another assertion")
         return updated(old, values, _CASE_ORDER)
 
     def subject_fields(self, old: Keys) -> set[str]:
@@ -135,6 +160,9 @@ class CaseForm:
                 values["value"] = self.value  # Spaces count, and so does the empty text.
             else:
                 values["value"] = self.value.strip() or None
+            if values["query"] is None and values["value"] is None:
+                lacking = "query" if self.source == "query" else "value"
+                raise FieldError(lacking, f"write {_FIELD_NAMES[lacking]}")
         if self.type == "rows":
             values["type"] = old.get("type") if shown.type == "rows" else "rows"
             is_same = self.rows.strip() == shown.rows and "rows" in old
@@ -163,9 +191,10 @@ def _rows(text: str) -> list[Any]:
             try:
                 row = parse_yaml(line if line.lstrip().startswith("{") else f"[{line}]", Path()).value
             except InputError:
-                raise InputError(
+                raise FieldError(
+                    "rows",
                     f"line {number} of the rows cannot be read. Put commas between values, "
-                    "and quotes around text that holds a comma, a colon, # or a bracket"
+                    "and quotes around text that holds a comma, a colon, # or a bracket",
                 ) from None
             rows.append(_bare(row))
     return rows

@@ -1,7 +1,6 @@
 """The context text, and the allowed tables."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from fastapi import APIRouter
@@ -11,7 +10,7 @@ from sqlverdict.cases import Case, Suite
 from sqlverdict.errors import InputError, SqlVerdictError
 from sqlverdict.evals.allowed_tables import allowed_tables
 from sqlverdict.schema import Schema
-from sqlverdict.web.database import Database
+from sqlverdict.web.database import Database, name_in_sql
 from sqlverdict.web.editing import edits
 from sqlverdict.web.editing.suite_file import ConflictError, Document, Keys
 from sqlverdict.web.editing.writing import as_yaml
@@ -51,7 +50,7 @@ def save_context(site: ThisSite, form: Form) -> Response:
 
     try:
         site.file.save(edit, check)
-    except InputError as error:
+    except SqlVerdictError as error:
         if isinstance(error, ConflictError) and (document := site.readable()):
             now = _shown(document)
             return _page(site, text, tables, error=error, seen=edits.fingerprint(now), theirs=as_yaml(now))
@@ -64,12 +63,15 @@ def _shown(document: Document) -> Keys:
 
 
 def _page(site: Site, text: str, tables: Sequence[str], **values: Any) -> Response:
-    choices = None
-    with suppress(SqlVerdictError):  # Without the database, names are typed.
-        database = Database(site.workspace, site.file.read().suite)
-        if len(ids := database.ids) < 2 and (schema := database.schema(next(iter(ids), None))):
-            choices = _choices(tables, schema)
-    return site.page("context.html", text=text, tables=tables, choices=choices, **values)
+    choices, outage = None, None
+    if document := site.readable():
+        database = Database(site.workspace, document.suite)
+        try:
+            if len(ids := database.ids) < 2 and (schema := database.schema(next(iter(ids), None))):
+                choices = _choices(tables, schema)
+        except SqlVerdictError as error:  # Without the database, names are typed.
+            outage = error
+    return site.page("context.html", text=text, tables=tables, choices=choices, outage=outage, **values)
 
 
 def _choices(names: Sequence[str], schema: Schema) -> list[Choice]:
@@ -82,7 +84,7 @@ def _choices(names: Sequence[str], schema: Schema) -> list[Choice]:
             unknown.append(Choice(name, True, None))
     return unknown + [
         Choice(
-            listed.get(table) or (table.name if schema.table(table.name) is table else table.qualified_name),
+            listed.get(table) or name_in_sql(table, schema),
             table in listed,
             [column.name for column in table.columns],
         )

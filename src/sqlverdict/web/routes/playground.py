@@ -1,7 +1,7 @@
 """Check, fix and diff pasted queries."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from typing import Any
 
 from fastapi import APIRouter
 from markupsafe import Markup
@@ -10,7 +10,8 @@ from starlette.responses import Response
 
 from sqlverdict.errors import InputError, SqlVerdictError
 from sqlverdict.markup.rendering import fragment
-from sqlverdict.web.database import Database
+from sqlverdict.schema import Table
+from sqlverdict.web.database import Database, name_in_sql
 from sqlverdict.web.site import Form, Site, ThisSite
 
 router = APIRouter()
@@ -61,14 +62,19 @@ def _page(
     work: Callable[[Database, str | None], dict[str, Markup | str]] | None = None,
 ) -> Response:
     ids: list[str] = []
-    schema, problem, shown = None, None, {}
+    tables: dict[str, Table] = {}
+    problem, outage, shown = None, None, {}
     try:
         database = Database(site.workspace, site.file.read().suite)
         ids = database.ids
         db_id = form.get("db_id") or next(iter(ids), None)
-        with suppress(SqlVerdictError):  # The work says what is wrong.
-            schema = database.schema(db_id)
+        try:
+            if schema := database.schema(db_id):
+                tables = {name_in_sql(table, schema): table for table in schema.tables}
+        except SqlVerdictError as error:
+            outage = None if work else error  # The work says what is wrong.
         shown = work(database, db_id) if work else {}
     except SqlVerdictError as error:
         problem = error
-    return site.page("playground.html", error=problem, mode=mode, form=form, ids=ids, schema=schema, **shown)
+    values: dict[str, Any] = {"mode": mode, "form": form, "ids": ids, "tables": tables, "outage": outage}
+    return site.page("playground.html", error=problem, **values, **shown)

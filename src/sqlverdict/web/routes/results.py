@@ -33,25 +33,9 @@ router = APIRouter()
 
 
 @router.get("/runs/{name}")
-def show_run(site: ThisSite, request: Request, name: str, q: str = "", page: int = 1) -> Response:
+def show_run(site: ThisSite, request: Request, name: str, page: int = 1) -> Response:
     entry = find_run(site.workspace.suite, name)
-    run, given = entry.load(), request.query_params
-    # An empty category means the cases without one. An empty outcome means any.
-    filters = {key: given[key] for key in _FILTERS if key in given and (given[key] or key != "outcome")}
-    found = [
-        graded
-        for graded in run.cases
-        if all((_FILTERS[key](graded) or "") == value for key, value in filters.items())
-        and matches(
-            q,
-            graded.case.id,
-            graded.case.question,
-            graded.candidate,
-            graded.verdict.reason,
-            *graded.case.references,
-            *graded.case.tags,
-        )
-    ]
+    run, view = entry.load(), _view(request)
     entries = runs_of(site.workspace.suite)
     earlier = entries[[each.name for each in entries].index(name) + 1 :]
     latest = site.launcher.latest
@@ -61,9 +45,8 @@ def show_run(site: ThisSite, request: Request, name: str, q: str = "", page: int
         run=run,
         counts=Tally.of(run.cases).counts,
         summary=summary_html(run, filter_url=lambda key, value: url("runs", name, **{key: value}) + "#cases"),
-        paged=Paged(found, page),
-        q=q,
-        filters=filters,
+        paged=Paged(_found(run, view), page),
+        view=view,
         previous=next((each for each in earlier if each.is_finished), None),
         running=latest if latest and latest.path == entry.path else None,
     )
@@ -78,12 +61,12 @@ def download(site: ThisSite, name: str, format: Literal["html", "md", "csv"]) ->
 
 
 @router.get("/runs/{name}/case")
-def show_case(site: ThisSite, name: str, id: str, attempt: int | None = None) -> Response:
-    return _case_page(site, find_run(site.workspace.suite, name), id, attempt)
+def show_case(site: ThisSite, request: Request, name: str, id: str, attempt: int | None = None) -> Response:
+    return _case_page(site, find_run(site.workspace.suite, name), id, attempt, _view(request))
 
 
 @router.post("/runs/{name}/case")
-def accept_candidate(site: ThisSite, name: str, id: str, attempt: int) -> Response:
+def accept_candidate(site: ThisSite, request: Request, name: str, id: str, attempt: int) -> Response:
     entry = find_run(site.workspace.suite, name)
     graded, _ = _attempt(entry, id, attempt)
     try:
@@ -91,19 +74,56 @@ def accept_candidate(site: ThisSite, name: str, id: str, attempt: int) -> Respon
             raise InputError("only a query that ran, and differs from its references, can become one")
         site.file.save(lambda document: edits.add_reference(document, graded.case, sql))
     except InputError as error:
-        return _case_page(site, entry, id, attempt, error)
-    return go_to("runs", name, "case", id=id, attempt=attempt)
+        return _case_page(site, entry, id, attempt, _view(request), error)
+    return go_to("runs", name, "case", id=id, attempt=attempt, **_view(request))
+
+
+def _view(request: Request) -> dict[str, str]:
+    """The search and filters. An empty category means the cases without one; an empty outcome means any."""
+    given = request.query_params
+    return {
+        key: given[key]
+        for key in ("q", *_FILTERS)
+        if key in given and (given[key] or key not in ("q", "outcome"))
+    }
+
+
+def _found(run: Run, view: dict[str, str]) -> list[GradedCase]:
+    def is_shown(graded: GradedCase) -> bool:
+        case = graded.case
+        texts = (
+            case.id,
+            case.question,
+            graded.candidate,
+            graded.verdict.reason,
+            *case.references,
+            *case.tags,
+        )
+        is_chosen = all(
+            (value_of(graded) or "") == view[key] for key, value_of in _FILTERS.items() if key in view
+        )
+        return is_chosen and matches(view.get("q", ""), *texts)
+
+    return list(filter(is_shown, run.cases))
 
 
 def _case_page(
-    site: Site, entry: Entry, id: str, attempt: int | None, error: Exception | None = None
+    site: Site,
+    entry: Entry,
+    id: str,
+    attempt: int | None,
+    view: dict[str, str],
+    error: Exception | None = None,
 ) -> Response:
     graded, attempts = _attempt(entry, id, attempt)
     document = site.readable() if site.file.is_editable else None
     now = next((case for case in document.suite.cases if case.id == id), None) if document else None
     sql = _acceptable(graded) if now and edits.is_same_test(now, graded.case) else None
-    ids = list(dict.fromkeys(each.case.id for each in entry.load().cases))
-    before, _, after = [None, *ids, None][ids.index(id) : ids.index(id) + 3]
+    listed = _found(entry.load(), view)
+    if _place(graded, listed) is None:  # An address that was typed, or has gone stale.
+        view, listed = {}, list(entry.load().cases)
+    place = _place(graded, listed) or 0
+    before, _, after = [None, *listed, None][place : place + 3]
     return site.page(
         "case.html",
         error=error,
@@ -114,8 +134,17 @@ def _case_page(
         is_in_suite=now is not None,
         is_acceptable=sql is not None,
         is_accepted=now is not None and sql is not None and edits.has_reference(now, sql),
+        view=view,
+        place=place + 1,
+        total=len(listed),
+        page=Paged.page_of(place),
         neighbours={"Previous": before, "Next": after},
     )
+
+
+def _place(graded: GradedCase, listed: list[GradedCase]) -> int | None:
+    wanted = graded.case.id, graded.attempt
+    return next((i for i, each in enumerate(listed) if (each.case.id, each.attempt) == wanted), None)
 
 
 def _attempt(entry: Entry, id: str, number: int | None) -> tuple[GradedCase, list[GradedCase]]:

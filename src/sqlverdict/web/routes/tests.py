@@ -14,7 +14,7 @@ from sqlverdict.evals.run import GradedCase, Source, case_fields
 from sqlverdict.reports.fragments import case_html
 from sqlverdict.web.database import Database
 from sqlverdict.web.editing import edits
-from sqlverdict.web.editing.case_form import CaseForm, own_wording
+from sqlverdict.web.editing.case_form import CaseForm, FieldError, in_the_forms_words, own_wording
 from sqlverdict.web.editing.suite_file import ConflictError, Document, Keys
 from sqlverdict.web.editing.writing import as_yaml
 from sqlverdict.web.runs.child import Order
@@ -36,7 +36,8 @@ def list_tests(site: ThisSite, q: str = "", page: int = 1, done: str = "") -> Re
     ]
     paged, latest = Paged(found, page), next((each for each in runs_of(suite.path) if each.is_finished), None)
     outcomes = _outcomes(latest.load().cases, suite.cases) if latest else {}
-    return site.page("tests.html", suite=suite, paged=paged, q=q, latest=latest, outcomes=outcomes, done=done)
+    values = {"latest": latest, "outcomes": outcomes, "mismatch": _mismatch(site, suite), "done": done}
+    return site.page("tests.html", suite=suite, paged=paged, q=q, error=None, **values)
 
 
 @router.get("/test")
@@ -76,7 +77,10 @@ def save_or_try_test(site: ThisSite, posted: Form, id: str | None = None) -> Res
         now = document.case_keys(id) if id is not None and (document := site.readable()) else None
         return _form_page(site, form, id, edits.fingerprint(now), error=error, theirs=as_yaml(now))
     except SqlVerdictError as error:
-        return _form_page(site, form, id, seen, error=error)
+        # A file that cannot be read has faults of its own, which are not the form's.
+        problem = in_the_forms_words(error) if site.readable() else error
+        invalid = problem.field if isinstance(problem, FieldError) else None
+        return _form_page(site, form, id, seen, error=problem, invalid=invalid)
     return go_to(done="saved", page=Paged.page_of(len(before.suite.cases) if position is None else position))
 
 
@@ -92,6 +96,15 @@ def delete_test(site: ThisSite, form: Form, id: str) -> Response:
     except InputError as error:
         return _confirmation(site, id, error)
     return go_to(done="deleted")
+
+
+def _mismatch(site: Site, suite: Suite) -> str | None:
+    """Adding or deleting a test here leaves the predictions behind."""
+    try:
+        site.predictions(suite)
+    except InputError as error:
+        return str(error)
+    return None
 
 
 def _confirmation(site: Site, id: str, error: Exception | None = None) -> Response:
@@ -111,7 +124,7 @@ def _form_page(site: Site, form: CaseForm, id: str | None, seen: str, **values: 
     own = own_wording(document.case_keys(id) or {}) if document and id is not None else set()
     database = document and Database(site.workspace, document.suite)
     values |= {"document": document, "database": database, "own": own}
-    return site.page("test.html", form=form, id=id, seen=seen, **values)
+    return site.page("test.html", form=form, id=id, seen=seen, **{"invalid": None} | values)
 
 
 def _alone(site: Site, suite: Suite, position: int | None) -> Suite:
