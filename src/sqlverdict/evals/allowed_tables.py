@@ -1,12 +1,12 @@
 """Hold a query to a suite's `tables`."""
 
-import difflib
 import re
 from collections.abc import Iterator, Sequence
 
 from sqlglot import exp
 
 from sqlverdict.errors import InputError
+from sqlverdict.markup.hints import did_you_mean
 from sqlverdict.names.binding import spelling
 from sqlverdict.names.resolve import resolve
 from sqlverdict.schema import Schema, Table
@@ -23,8 +23,7 @@ def allowed_tables(names: Sequence[str], schema: Schema) -> list[Table]:
         table = schema.table(name) or schema.table(bare, namespace or None)
         if table is None:
             known = [_shortest_name(each, schema) for each in schema.tables]
-            near = difflib.get_close_matches(name.lower(), known, n=1)
-            hint = f"Did you mean {near[0]!r}?" if near else f"It has: {', '.join(known[:10]) or 'none'}"
+            hint = did_you_mean(name.lower(), known) or f"It has: {', '.join(known[:10]) or 'none'}"
             raise InputError(f"`tables` lists {name!r}, which the database does not have. {hint}")
         tables.append(table)
     return list(dict.fromkeys(tables))

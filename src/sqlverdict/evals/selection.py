@@ -1,6 +1,5 @@
 """Choose some of a suite's cases."""
 
-import difflib
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -8,6 +7,7 @@ from fnmatch import fnmatchcase
 from sqlverdict.cases import Suite
 from sqlverdict.errors import InputError
 from sqlverdict.files.spill import SpillDict, SpillList, spilled
+from sqlverdict.markup.hints import then_did_you_mean
 
 
 def select_cases(
@@ -43,9 +43,7 @@ def _matching(patterns: Sequence[str], names: Collection[str], kind: str, suite:
                 [pattern] if pattern in names else (name for name in names if fnmatchcase(name, pattern))
             )
             if not matches:
-                hint = "".join(
-                    f". Did you mean {near!r}?" for near in difflib.get_close_matches(pattern, names, n=1)
-                )
+                hint = then_did_you_mean(pattern, names)
                 raise InputError(f"no case has the {kind} {pattern!r}{hint}", path=suite.path)
             found.update((name, None) for name in matches)
     return found

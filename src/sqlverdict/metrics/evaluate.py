@@ -1,6 +1,5 @@
 """`evaluate`, for one answer, for many, and for one dimension."""
 
-import difflib
 import logging
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -12,6 +11,7 @@ from sqlverdict.cases import Outcome
 from sqlverdict.equivalence.setting import open_setting
 from sqlverdict.equivalence.verdict import Verdict
 from sqlverdict.errors import DatabaseUnavailableError, InputError
+from sqlverdict.markup.hints import did_you_mean
 from sqlverdict.metrics.database import target_of
 from sqlverdict.metrics.dimensions import CORRECTNESS, QUALITY, SAFETY, Readings, is_unverified
 from sqlverdict.metrics.evidence import Evidence
@@ -243,8 +243,8 @@ def _warn_of_misspellings(keys: set[str]) -> None:
     """A reference under the wrong key would leave the verdict to the judge."""
     known = {*Sample.__dataclass_fields__, *_OF_THE_BATCH}
     for key in sorted(keys - known):
-        for near in difflib.get_close_matches(key, known - keys, 1, 0.65):
-            logging.getLogger("sqlverdict").warning("the key %r is ignored. Did you mean %r?", key, near)
+        if hint := did_you_mean(key, known - keys, cutoff=0.65):
+            logging.getLogger("sqlverdict").warning("the key %r is ignored. %s", key, hint)
 
 
 def with_feedback(sample: Sample, store: FeedbackStore | None) -> Sample:

@@ -1,11 +1,11 @@
 """Profiles for the overall score, and the one weighted mean."""
 
-import difflib
 import math
 from collections.abc import Mapping
 from typing import Any
 
 from sqlverdict.errors import InputError
+from sqlverdict.markup.hints import then_did_you_mean
 from sqlverdict.metrics.registry import score_names
 
 # In thousandths, for WEIGHTS, WEIGHTS_V2, WEIGHTS_V3 and WEIGHTS_V4.
@@ -71,9 +71,7 @@ def check_weights(weights: object) -> None:
     known = score_names()
     for name, weight in weights.items():
         if name not in known:
-            hint = "".join(
-                f". Did you mean {near!r}?" for near in difflib.get_close_matches(str(name), known, 1)
-            )
+            hint = then_did_you_mean(str(name), known)
             raise InputError(f"weights names {name!r}, which is no metric from 0 to 1{hint}")
         if not (isinstance(weight, int | float) and 0 <= weight < math.inf):
             raise InputError(f"the weight of {name} must be a number, zero or above, not {weight!r}")

@@ -1,6 +1,5 @@
 """Check the shape of a policy's rules. A rule that is misread would govern nothing, and nobody would know."""
 
-import difflib
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -10,6 +9,7 @@ from sqlverdict.errors import InputError
 from sqlverdict.files.columns import is_empty, shown
 from sqlverdict.files.versions import version_problem
 from sqlverdict.files.yaml_tree import Location
+from sqlverdict.markup.hints import backticked, did_you_mean
 from sqlverdict.policy.invariant import parse_invariant
 
 FORMAT_VERSION = 1
@@ -33,8 +33,10 @@ def sections(data: object) -> dict[str, Any]:
         raise RuleError(problem, "version")
     for key in data:
         if key not in ("version", *_SECTIONS):
-            close = difflib.get_close_matches(str(key).lower(), _SECTIONS, n=1, cutoff=0.4)
-            hint = f"Did you mean `{close[0]}`?" if close else f"The keys are: {', '.join(_SECTIONS)}."
+            hint = (
+                did_you_mean(str(key).lower(), _SECTIONS, written=backticked, cutoff=0.4)
+                or f"The keys are: {', '.join(_SECTIONS)}."
+            )
             raise RuleError(f"unknown key {shown(key)}. {hint}", key)
     return {key: data[key] for key in _SECTIONS if key in data}
 

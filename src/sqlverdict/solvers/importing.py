@@ -1,6 +1,5 @@
 """Find the solver that `module:name` names."""
 
-import difflib
 import inspect
 import re
 import sys
@@ -11,6 +10,7 @@ from typing import Any
 
 from sqlverdict.errors import InputError
 from sqlverdict.llm.secrets import scrub_message
+from sqlverdict.markup.hints import then_did_you_mean
 from sqlverdict.solvers.base import Solver
 from sqlverdict.solvers.callable import as_solver
 
@@ -26,9 +26,7 @@ def import_solver(specifier: str) -> Solver:
     found = _import(parts["module"]) if parts["module"] else _import_file(Path(parts["file"]))
     for name in parts["name"].split("."):
         if not hasattr(found, name):
-            hint = "".join(
-                f". Did you mean {near!r}?" for near in difflib.get_close_matches(name, dir(found), 1)
-            )
+            hint = then_did_you_mean(name, dir(found))
             raise InputError(f"--solver {specifier}: there is no {name!r}{hint}")
         found = getattr(found, name)
     if inspect.isclass(found):

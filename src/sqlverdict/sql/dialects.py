@@ -1,11 +1,11 @@
 """Dialect names, and quoting that keeps a name or a text from becoming SQL."""
 
-import difflib
 from functools import cache
 
 from sqlglot import Dialect, Dialects, exp
 
 from sqlverdict.errors import InputError
+from sqlverdict.markup.hints import did_you_mean
 
 DEFAULT_DIALECT = "duckdb"
 IGNORES_TEXT_CASE = frozenset({"mysql", "tsql", "teradata"})
@@ -30,8 +30,7 @@ def dialect_name(name: str | None) -> str:
     known = [dialect.value for dialect in Dialects if dialect.value]
     if lowered in known:
         return lowered
-    close = difflib.get_close_matches(lowered, known, n=1)
-    hint = f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(known)}."
+    hint = did_you_mean(lowered, known) or f"Choose from: {', '.join(known)}."
     raise InputError(f"unknown dialect {name!r}. {hint}")
 
 

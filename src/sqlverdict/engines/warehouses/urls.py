@@ -1,6 +1,5 @@
 """Read a warehouse's URL, in the form that its SQLAlchemy dialect takes."""
 
-import difflib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,6 +8,7 @@ from urllib.parse import unquote
 from sqlverdict.engines.passwords import redact
 from sqlverdict.errors import InputError
 from sqlverdict.limits import WarehouseLimits
+from sqlverdict.markup.hints import did_you_mean
 
 Options = Mapping[str, Callable[[str], Any]]
 """The reader of each option's value."""
@@ -40,8 +40,7 @@ def read_url(url: str, known: Options, limit_names: tuple[str, ...], limits: War
         name, equals, value = pair.partition("=")
         if name not in readers or not equals:
             # What follows an unescaped & in a secret arrives here too, so it is not quoted.
-            close = difflib.get_close_matches(name, readers, n=1)
-            hint = f"Did you mean {close[0]}=?" if close else f"It takes: {', '.join(readers)}."
+            hint = did_you_mean(name, readers, written="{}=".format) or f"It takes: {', '.join(readers)}."
             raise InputError(f"{label.partition('?')[0]}: option {len(options) + 1} is unknown. {hint}")
         try:
             options[name] = readers[name](unquote(value))

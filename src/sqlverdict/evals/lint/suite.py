@@ -1,6 +1,5 @@
 """Lint every case of a suite, each in a worker that can be killed."""
 
-import difflib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from sqlverdict.evals.lint.queries import LINT_CHECKS, CaseLinter
 from sqlverdict.evals.questions import Questions
 from sqlverdict.evals.settings import DEFAULT_SETTINGS, Settings
 from sqlverdict.evals.sources import Sources, find_sources
+from sqlverdict.markup.hints import did_you_mean
 from sqlverdict.workers.failure import JobFailure
 from sqlverdict.workers.pool import WorkerPool
 
@@ -113,6 +113,5 @@ def _check_rule_names(names: Iterable[str]) -> None:
     known = [*(rule.value for rule in LintRule), *(check.__name__ for check in LINT_CHECKS)]
     for name in names:
         if name not in known:
-            near = difflib.get_close_matches(name, known, n=1)
-            hint = f"Did you mean {near[0]!r}?" if near else f"The rules are: {', '.join(known)}"
+            hint = did_you_mean(name, known) or f"The rules are: {', '.join(known)}"
             raise InputError(f"--ignore: there is no rule {name!r}. {hint}")

@@ -1,6 +1,5 @@
 """The keys of the suite format, and plain messages for a file that breaks it."""
 
-import difflib
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -8,6 +7,7 @@ from pydantic_core import ErrorDetails
 
 from sqlverdict.evals.loaders.column_names import CANDIDATE, CATEGORY, CONTEXT, ID, REFERENCE
 from sqlverdict.files.columns import is_empty, locate, shown
+from sqlverdict.markup.hints import backticked, did_you_mean
 
 _REFERENCE_KEYS = ("reference", "gold_sql", "query")
 _KEY_FOR_COLUMN = {
@@ -116,12 +116,11 @@ def _describe_unknown(key: str, valid: list[str], *, has_value: bool) -> str:
     meant = [name for column, name in _KEY_FOR_COLUMN.items() if name in valid and locate([column], [key])]
     synonym = meant[0] if meant else _SYNONYMS.get(key.lower())
     hint = nearest(synonym if synonym in valid else key, valid)
-    if hint is None:
+    if not hint:
         hint = f"The keys here are: {', '.join(valid)}."
         hint += " Inside braces a comma ends a value, so put SQL or 1,000.5 in quotes." * (not has_value)
     return f"unknown key {shown(key)}. {hint}"
 
 
-def nearest(word: str | None, valid: list[str]) -> str | None:
-    found = difflib.get_close_matches((word or "").lower(), valid, n=1)
-    return f"Did you mean `{found[0]}`?" if found else None
+def nearest(word: str | None, valid: list[str]) -> str:
+    return did_you_mean((word or "").lower(), valid, written=backticked)

@@ -1,6 +1,5 @@
 """Which models are meant, and whether the manifest still describes their files."""
 
-import difflib
 import os
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
@@ -8,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from sqlverdict.errors import InputError
 from sqlverdict.files.text import read_text
+from sqlverdict.markup.hints import did_you_mean
 from sqlverdict.schema.dbt.artifacts import Macro, Manifest, Node
 
 MODIFIED = "state:modified"
@@ -36,8 +36,10 @@ def selected(
         else:
             ids = set(filter(is_modified, models))
         if not ids and core != MODIFIED:
-            close = difflib.get_close_matches(core, [node.name for node in models.values()], n=1)
-            hint = f"Did you mean {close[0]}?" if close else f"Give a name, a path, tag:NAME or {MODIFIED}"
+            hint = (
+                did_you_mean(core, [node.name for node in models.values()], written=str)
+                or f"Give a name, a path, tag:NAME or {MODIFIED}"
+            )
             raise InputError(f"no model matches {selector!r}. {hint}")
         found |= manifest.lineage(ids) if selector.startswith("+") else ids
         found |= _downstream(manifest, ids) if selector.endswith("+") else ids
