@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlverdict.cases import Case, Suite
 from sqlverdict.evals.grader import Grader
-from sqlverdict.evals.runner import RunObserver
+from sqlverdict.evals.observer import RunObserver
 from sqlverdict.evals.settings import Settings
 from sqlverdict.workers.phase import enter_phase
 

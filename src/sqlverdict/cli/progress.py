@@ -5,7 +5,7 @@ from types import TracebackType
 from typing import Self
 
 from sqlverdict.cli.terminal import complain, console, note
-from sqlverdict.evals.runner import RunObserver
+from sqlverdict.evals.observer import RunObserver
 from sqlverdict.storage.log_reader import Record
 from sqlverdict.storage.log_writer import LogWriteError
 from sqlverdict.workers.cluster.connection import ClusterError

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sqlverdict.equivalence.diff.report import DifferenceSeverity, EquivalenceReport, EquivalenceVerdict
 from sqlverdict.errors import InputError
-from sqlverdict.evals.runner import RunObserver
+from sqlverdict.evals.observer import RunObserver
 from sqlverdict.files.spill import SpillDict, SpillList
 from sqlverdict.migration.differ import diff_all
 from sqlverdict.migration.log import DIFF_FORMAT, open_diff_log, pair_digest

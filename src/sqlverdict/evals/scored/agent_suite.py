@@ -15,11 +15,11 @@ from sqlverdict.engines import Engine, connect
 from sqlverdict.errors import InputError
 from sqlverdict.evals.dispatch import grade_all
 from sqlverdict.evals.grader import GradeJob
+from sqlverdict.evals.grading import PENDING
 from sqlverdict.evals.header import build_header
 from sqlverdict.evals.reasons import solver_failed, unavailable, verdict_because
 from sqlverdict.evals.resume import open_run_log
 from sqlverdict.evals.run import Answer, Run, Source, case_record, load_run
-from sqlverdict.evals.runner import PENDING
 from sqlverdict.evals.scored.run_scores import score_run, scores_of, summarise_run_scores, with_reply
 from sqlverdict.evals.settings import Settings
 from sqlverdict.evals.sources import Sources, find_sources

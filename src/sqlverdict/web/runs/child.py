@@ -12,8 +12,9 @@ from typing import IO, Any
 
 from sqlverdict.cases import Suite
 from sqlverdict.errors import SqlVerdictError
+from sqlverdict.evals.observer import RunObserver
 from sqlverdict.evals.run import load_run
-from sqlverdict.evals.runner import RunObserver, run_suite
+from sqlverdict.evals.runner import run_suite
 from sqlverdict.llm.secrets import scrub_message
 from sqlverdict.storage.log_reader import Record
 from sqlverdict.web.workspace import Workspace
