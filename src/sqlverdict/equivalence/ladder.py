@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
@@ -50,19 +51,20 @@ def climb(
 ) -> Climb:
     """`have_run` if both queries are known to be valid. Otherwise they are tried on empty tables first."""
     enter_phase("search", _SECONDS_TO_PREPARE)
+    ladder = _Ladder(
+        reference=reference,
+        candidate=candidate,
+        schema=schema,
+        profile=profile,
+        rule=rule,
+        seed=seed,
+        must_be_plausible=must_be_plausible,
+        have_run=have_run,
+        data_is_silent=data_is_silent,
+        search=search,
+    )
     try:
-        return _climb(
-            reference,
-            candidate,
-            schema,
-            profile,
-            rule,
-            seed,
-            must_be_plausible,
-            have_run,
-            data_is_silent,
-            search,
-        )
+        return ladder.climb()
     except CannotSearchError as error:
         return Climb(obstacle=error)
     except (DatabaseUnavailableError, MemoryError):
@@ -71,81 +73,87 @@ def climb(
         return Climb(fault=f"{type(error).__name__}: {error}")
 
 
-def _climb(
-    reference: Party,
-    candidate: Party,
-    schema: Schema,
-    profile: Profile | None,
-    rule: Rule,
-    seed: int,
-    must_be_plausible: bool,
-    have_run: bool,
-    data_is_silent: bool,
-    search: bool,
-) -> Climb:
-    if have_run and (proof := _proof(reference, candidate, schema, profile, rule)):
-        return Climb(proof)
-    broken: list[Constraint] = []
-    if search and isinstance(profile, WarehouseProfile):
-        schema, broken = profile.as_obeyed(reference.query, candidate.query)
-        enter_phase("search", _SECONDS_TO_PREPARE)
-    guess = None
-    try:
-        guess = None if profile else guess_types(schema, (reference.query, candidate.query))
-        if guess and guess.named and must_be_plausible:  # a grade may not rest on a guess
-            raise CannotSearchError(
-                f"the schema gives {guess.named[0]} no type", REFERENCE, is_its_fault=False
-            )
-        searched = guess.schema if guess else schema
-        arena = Arena(reference, candidate, searched, profile, data_is_silent=data_is_silent)
-    except CannotSearchError as error:
-        error.is_its_fault &= guess is None
-        # A stand-in that cannot run a query shows nothing against it, as long as its names resolve.
-        names = (resolve(party.query, schema) for party in (reference, candidate))
-        is_open = (
-            not have_run and not error.is_its_fault and all(found and not found.unresolved for found in names)
-        )
-        proof = _proof(reference, candidate, schema, profile, rule) if is_open else None
-        return Climb(proof) if proof else Climb(obstacle=error)
-    with closing(arena):
-        obstacle = arena.obstacle()
-        hunt = (
-            Hunt(
-                arena,
-                rule,
-                seed=seed,
-                must_be_plausible=must_be_plausible,
-                is_proved_on=lambda keyed: is_provable(candidate.query, reference.query, keyed, rule),
-            )
-            if search and obstacle is None
-            else None
-        )
-        # With the arena already built, the first few databases cost less than a proof that fails.
-        findings = hunt.run(at_most=_FIRST_DATABASES) if hunt and not have_run else Findings()
-        if (
-            not have_run
-            and not findings.witness
-            and (proof := _proof(reference, candidate, schema, profile, rule))
-        ):
+@dataclass(kw_only=True, slots=True)
+class _Ladder:
+    reference: Party
+    candidate: Party
+    schema: Schema
+    profile: Profile | None
+    rule: Rule
+    seed: int
+    must_be_plausible: bool
+    have_run: bool
+    data_is_silent: bool
+    search: bool
+
+    def climb(self) -> Climb:
+        if self.have_run and (proof := self._proof()):
             return Climb(proof)
-        if obstacle is not None:
-            return Climb(obstacle=obstacle)
+        queries = self.reference.query, self.candidate.query
+        broken: list[Constraint] = []
+        if self.search and isinstance(self.profile, WarehouseProfile):
+            self.schema, broken = self.profile.as_obeyed(*queries)
+            enter_phase("search", _SECONDS_TO_PREPARE)
+        guess = None
+        try:
+            guess = None if self.profile else guess_types(self.schema, queries)
+            if guess and guess.named and self.must_be_plausible:  # a grade may not rest on a guess
+                raise CannotSearchError(
+                    f"the schema gives {guess.named[0]} no type", REFERENCE, is_its_fault=False
+                )
+            searched = guess.schema if guess else self.schema
+            arena = Arena(
+                self.reference, self.candidate, searched, self.profile, data_is_silent=self.data_is_silent
+            )
+        except CannotSearchError as error:
+            error.is_its_fault &= guess is None
+            return self._without_arena(error)
+        with closing(arena):
+            return self._in_arena(arena, broken, guess.named if guess else ())
+
+    def _without_arena(self, error: CannotSearchError) -> Climb:
+        # A stand-in that cannot run a query shows nothing against it, as long as its names resolve.
+        names = (resolve(party.query, self.schema) for party in (self.reference, self.candidate))
+        is_open = (
+            not self.have_run
+            and not error.is_its_fault
+            and all(found and not found.unresolved for found in names)
+        )
+        proof = self._proof() if is_open else None
+        return Climb(proof) if proof else Climb(obstacle=error)
+
+    def _in_arena(self, arena: Arena, broken: list[Constraint], guessed: Sequence[str]) -> Climb:
+        obstacle = arena.obstacle()
+        hunt = self._hunt(arena) if self.search and obstacle is None else None
+        if not self.have_run:
+            # With the arena already built, the first few databases cost less than a proof that fails.
+            is_separated = hunt and hunt.run(at_most=_FIRST_DATABASES).witness
+            if not is_separated and (proof := self._proof()):
+                return Climb(proof)
         if hunt is None:
-            return Climb()
+            return Climb(obstacle=obstacle)
         findings = hunt.run()
-        if profile:
-            broken += profile.broken_constraints([table.table for table in arena.layout.tables])
-    notes = [f"A declared key that this data breaks: {fact}." for fact in broken]
-    if guess and guess.named:
-        notes.append(f"The search guessed the types of {', '.join(guess.named)}.")
-    return Climb(findings=findings, notes=tuple(notes))
+        if self.profile:
+            broken += self.profile.broken_constraints([table.table for table in arena.layout.tables])
+        notes = [f"A declared key that this data breaks: {fact}." for fact in broken]
+        if guessed:
+            notes.append(f"The search guessed the types of {', '.join(guessed)}.")
+        return Climb(findings=findings, notes=tuple(notes))
 
+    def _hunt(self, arena: Arena) -> Hunt:
+        queries = self.candidate.query, self.reference.query
+        return Hunt(
+            arena,
+            self.rule,
+            seed=self.seed,
+            must_be_plausible=self.must_be_plausible,
+            is_proved_on=lambda keyed: is_provable(*queries, keyed, self.rule),
+        )
 
-def _proof(
-    reference: Party, candidate: Party, schema: Schema, profile: Profile | None, rule: Rule
-) -> Proof | None:
-    if reference.query.dialect != candidate.query.dialect:
-        return None
-    if profile is None:
-        return prove(candidate.query, reference.query, schema, rule)
-    return prove(candidate.query, reference.query, schema, rule, trusts=profile.trusts)
+    def _proof(self) -> Proof | None:
+        candidate, reference = self.candidate.query, self.reference.query
+        if reference.dialect != candidate.dialect:
+            return None
+        if self.profile is None:
+            return prove(candidate, reference, self.schema, self.rule)
+        return prove(candidate, reference, self.schema, self.rule, trusts=self.profile.trusts)
