@@ -8,17 +8,10 @@ from typing import Any
 from sqlverdict.compare.bags import unpaired
 from sqlverdict.compare.cells import Column, Tolerance, result_columns
 from sqlverdict.compare.columns import ColumnMatcher
-from sqlverdict.compare.display import (
-    counted,
-    indented,
-    json_rows,
-    show_cell,
-    show_name,
-    show_row,
-    show_table,
-)
+from sqlverdict.compare.display import indented, json_rows, show_cell, show_name, show_row, show_table
 from sqlverdict.compare.ties import Ranking
 from sqlverdict.engines import Result, Row
+from sqlverdict.markup.text import counted
 
 SAMPLE_ROWS = 5
 

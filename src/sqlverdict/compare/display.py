@@ -68,9 +68,5 @@ def indented(title: str, lines: Iterable[str]) -> list[str]:
     return [title, *(f"  {line}" for line in lines)]
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _shorten(text: str) -> str:
     return text if len(text) <= _MAX_CELL_WIDTH else text[: _MAX_CELL_WIDTH - 3] + "..."

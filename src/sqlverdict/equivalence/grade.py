@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from sqlverdict.cases import Basis, Outcome
-from sqlverdict.compare.display import counted
 from sqlverdict.compare.rules import CompareOptions, Rule, rule_for
 from sqlverdict.equivalence.observe import CannotTellError, Observer
 from sqlverdict.equivalence.proof import Proof
@@ -24,6 +23,7 @@ from sqlverdict.errors import (
     in_one_line,
 )
 from sqlverdict.limits import Limits
+from sqlverdict.markup.text import counted
 from sqlverdict.schema import Schema
 from sqlverdict.sql.extract import extract_sql
 from sqlverdict.sql.query import Query

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from sqlverdict.compare.diff import ResultDiff, side_by_side
-from sqlverdict.compare.display import counted
 from sqlverdict.compare.rule import Memo, Rule
 from sqlverdict.compare.ties import Ranking
 from sqlverdict.engines import Engine, Result
@@ -17,6 +16,7 @@ from sqlverdict.equivalence.open_aggregates import rows_tied_for_extreme, with_i
 from sqlverdict.equivalence.tie_probe import TieProbe
 from sqlverdict.equivalence.tie_variants import TieVariants
 from sqlverdict.errors import ComparisonLimitError, QueryError, QueryLimitError, SqlVerdictError
+from sqlverdict.markup.text import counted
 from sqlverdict.sql.query import Query
 from sqlverdict.workers.phase import enter_phase
 

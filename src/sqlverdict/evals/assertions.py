@@ -10,10 +10,11 @@ from typing import Any
 from sqlverdict.cases import Expectation, ExpectNumber, ExpectRows, Operator
 from sqlverdict.cases.expectation import ExpectValue
 from sqlverdict.compare.diff import ResultDiff, side_by_side
-from sqlverdict.compare.display import counted, json_cell, show_cell
+from sqlverdict.compare.display import json_cell, show_cell
 from sqlverdict.compare.rules import Rule, rule_for
 from sqlverdict.engines import Engine, Result
 from sqlverdict.errors import QueryError, QueryLimitError
+from sqlverdict.markup.text import counted
 from sqlverdict.sql.query import Query
 from sqlverdict.workers.phase import enter_phase
 

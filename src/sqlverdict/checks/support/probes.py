@@ -11,8 +11,9 @@ from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Repair
 from sqlverdict.checks.support.columns import Value, reference
 from sqlverdict.checks.support.data import LARGE_ROWS, are_all_small, is_large
-from sqlverdict.compare.display import counted, show_row
+from sqlverdict.compare.display import show_row
 from sqlverdict.engines import Row
+from sqlverdict.markup.text import counted
 from sqlverdict.names.scopes import Scope, Source, SourceColumn
 
 Node = TypeVar("Node", bound=exp.Expr)

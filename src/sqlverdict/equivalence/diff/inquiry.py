@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
-from sqlverdict.compare.display import counted
 from sqlverdict.compare.rules import Rule
 from sqlverdict.engines import Engine, connect
 from sqlverdict.equivalence.diff.on_data import DoesNotRunError, Seen, compare_on_data
@@ -25,6 +24,7 @@ from sqlverdict.equivalence.search.arena import Party
 from sqlverdict.errors import QueryError, RejectedSqlError, Rejection
 from sqlverdict.facts.profile import Profile
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
+from sqlverdict.markup.text import counted
 from sqlverdict.schema import Schema
 from sqlverdict.workers.memory import outside_the_cap
 from sqlverdict.workers.phase import enter_phase

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from sqlverdict.compare.display import counted
 from sqlverdict.compare.rules import Rule
 from sqlverdict.compare.spool import Shelf
 from sqlverdict.engines import Engine
@@ -15,6 +14,7 @@ from sqlverdict.equivalence.diff.report import Difference, DifferenceKind
 from sqlverdict.equivalence.diff.results import ResultComparison, as_difference, beside, other_width
 from sqlverdict.equivalence.diff.side import Side
 from sqlverdict.errors import ComparisonLimitError, QueryError, QueryLimitError
+from sqlverdict.markup.text import counted
 from sqlverdict.sql.query import Query
 
 # A result far longer than the old one is wrong. Fetch enough of it to say how.

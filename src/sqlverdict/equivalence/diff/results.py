@@ -8,7 +8,7 @@ from itertools import islice
 
 from sqlverdict.compare import streaming
 from sqlverdict.compare.diff import SAMPLE_ROWS, ResultDiff, rows_summary, side_by_side
-from sqlverdict.compare.display import counted, json_rows
+from sqlverdict.compare.display import json_rows
 from sqlverdict.compare.rules import Rule
 from sqlverdict.compare.spool import Spool
 from sqlverdict.engines import Row
@@ -17,6 +17,7 @@ from sqlverdict.equivalence.diff.report import Difference, DifferenceKind, Diffe
 from sqlverdict.equivalence.tie_probe import TieProbe
 from sqlverdict.errors import ComparisonLimitError, QueryError, QueryLimitError
 from sqlverdict.limits import DEFAULT_LIMITS
+from sqlverdict.markup.text import counted
 from sqlverdict.sql.ordering import Block
 from sqlverdict.sql.query import Query
 from sqlverdict.workers.phase import enter_phase

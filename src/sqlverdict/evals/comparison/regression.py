@@ -2,12 +2,12 @@
 
 from enum import StrEnum
 
-from sqlverdict.compare.display import counted
 from sqlverdict.errors import InputError
 from sqlverdict.evals.comparison.paired import Conclusion, PairedRates
 from sqlverdict.evals.comparison.pairing import Exclusion, Pair
 from sqlverdict.evals.comparison.runs import Comparison
 from sqlverdict.evals.gate import GateResult
+from sqlverdict.markup.text import counted
 
 
 class Regression(StrEnum):

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from sqlverdict.checks.flag import Flag
 from sqlverdict.compare.cells import hashable_rows
-from sqlverdict.compare.display import counted, show_row
+from sqlverdict.compare.display import show_row
 from sqlverdict.compare.rules import rule_for
 from sqlverdict.compare.ties import Ranking
 from sqlverdict.engines import Result, Row
 from sqlverdict.equivalence.tie_probe import Run, TieProbe
 from sqlverdict.errors import QueryError, QueryLimitError
 from sqlverdict.evals.lint.finding import LintRule
+from sqlverdict.markup.text import counted
 from sqlverdict.sql.query import Query
 
 _SHOWN = 3
