@@ -28,6 +28,11 @@ def left_out(characters: int) -> str:
     return f"… ({characters:,} more characters)"
 
 
+def bare_sql(sql: str) -> str:
+    """Without the ends that make no difference to a reader."""
+    return sql.strip().rstrip("; \t\r\n")
+
+
 def cell_text(cell: Any) -> str:
     """Text is quoted, so that '1' and 1, or 'NULL' and NULL, look different."""
     if cell is None:

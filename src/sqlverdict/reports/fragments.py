@@ -12,6 +12,7 @@ from sqlverdict.evals.run import GradedCase, Run
 from sqlverdict.evals.spending import spending_of
 from sqlverdict.evals.summary import recorded_cause, summarise
 from sqlverdict.markup.rendering import environment
+from sqlverdict.markup.text import bare_sql
 from sqlverdict.metrics.results import shown
 from sqlverdict.reports import overview, scores
 from sqlverdict.reports.entries import query_of, reference_of
@@ -54,9 +55,9 @@ def case_html(graded: GradedCase, *, with_headline: bool = True, said: Collectio
         cause=cause and cause.label,
         candidate=candidate,
         reference=reference,
-        other_references=[sql for sql in graded.case.references if _bare(sql) != _bare(reference)],
+        other_references=[sql for sql in graded.case.references if bare_sql(sql) != bare_sql(reference)],
         texts={
-            "The whole reply": reply if _bare(reply) != _bare(candidate) else None,
+            "The whole reply": reply if bare_sql(reply) != bare_sql(candidate) else None,
             "The solver's traceback": metadata.get("traceback"),
             "Traceback, for a bug report": graded.record.get("traceback"),
         },
@@ -103,7 +104,3 @@ def render(template: str, **values: Any) -> Markup:
 
 def _nowhere(*place: str) -> None:
     return None
-
-
-def _bare(sql: str) -> str:
-    return sql.strip().rstrip("; \t\r\n")

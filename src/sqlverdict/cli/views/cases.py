@@ -9,7 +9,7 @@ from sqlverdict.cli.terminal import command_line, draw, say, say_wrapped
 from sqlverdict.cli.views.layout import heading, outcome_text, plain_table, usage_text
 from sqlverdict.evals.run import GradedCase, Run
 from sqlverdict.evals.summary import recorded_cause
-from sqlverdict.markup.text import one_line, printable
+from sqlverdict.markup.text import bare_sql, one_line, printable
 
 
 def once_each(attempts: Iterable[GradedCase]) -> list[GradedCase]:
@@ -91,7 +91,7 @@ def print_case(graded: GradedCase) -> None:
         _print_block("Reference" if len(case.references) == 1 else f"Reference {number}", reference)
     metadata = output.metadata if output else {}
     reply, candidate = str(metadata.get("reply") or graded.candidate), verdict.sql or graded.candidate
-    if _bare(reply) != _bare(candidate):
+    if bare_sql(reply) != bare_sql(candidate):
         _print_block("Reply", reply)
     if graded.source and not (output and output.error):
         _print_block("Candidate", candidate)
@@ -107,7 +107,3 @@ def print_case(graded: GradedCase) -> None:
 def _print_block(title: str, text: str) -> None:
     heading(title)
     say(indent(text.strip() or "(empty)", "  "))
-
-
-def _bare(sql: str) -> str:
-    return sql.strip().rstrip("; \t\r\n")
