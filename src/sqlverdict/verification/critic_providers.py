@@ -1,10 +1,10 @@
 """Critics that ask a hosted or a local model."""
 
 import os
-from collections.abc import Mapping
 from typing import Any
 
 from sqlverdict.errors import InputError
+from sqlverdict.llm.fields import field_of
 from sqlverdict.verification.critic import Critic, CriticRequest
 from sqlverdict.verification.critic_http import Endpoint
 from sqlverdict.verification.critic_prompt import INSTRUCTIONS, fenced
@@ -48,10 +48,10 @@ def openai_compatible_critic(
             key = _key(api_key, "OPENAI_API_KEY", is_needed=endpoint.host == _OPENAI)
             reply = endpoint.post(body, {"Authorization": f"Bearer {key}"} if key else {}, key)
         tokens = _tokens(reply, "total_tokens") or _tokens(reply, "prompt_tokens", "completion_tokens")
-        choices = _field(reply, "choices")
+        choices = field_of(reply, "choices")
         choice = choices[0] if isinstance(choices, list) and choices else None
-        is_cut = _field(choice, "finish_reason") == "length"
-        return _verdict(_field(_field(choice, "message"), "content"), tokens, is_cut=is_cut)
+        is_cut = field_of(choice, "finish_reason") == "length"
+        return _verdict(field_of(field_of(choice, "message"), "content"), tokens, is_cut=is_cut)
 
     return critic
 
@@ -82,8 +82,8 @@ def anthropic_critic(
             key = _key(api_key, "ANTHROPIC_API_KEY", is_needed=endpoint.host == _ANTHROPIC)
             headers = {"anthropic-version": "2023-06-01", **({"x-api-key": key} if key else {})}
             reply = endpoint.post(body, headers, key)
-        is_cut = _field(reply, "stop_reason") == "max_tokens"
-        return _verdict(_field(reply, "content"), _tokens(reply, *_ANTHROPIC_TOKENS), is_cut=is_cut)
+        is_cut = field_of(reply, "stop_reason") == "max_tokens"
+        return _verdict(field_of(reply, "content"), _tokens(reply, *_ANTHROPIC_TOKENS), is_cut=is_cut)
 
     return critic
 
@@ -108,16 +108,11 @@ def _verdict(content: object, tokens: int, *, is_cut: bool) -> CriticVerdict:
     if is_cut:
         raise CriticError("its reply was cut short. Raise max_tokens", tokens)
     if isinstance(content, list):
-        content = "".join(text for block in content if isinstance(text := _field(block, "text"), str))
+        content = "".join(text for block in content if isinstance(text := field_of(block, "text"), str))
     if not isinstance(content, str):
         raise CriticError("the provider's reply holds no text", tokens)
     return read_reply(content, tokens)
 
 
 def _tokens(reply: object, *names: str) -> int:
-    return sum(token_count(_field(_field(reply, "usage"), name)) for name in names)
-
-
-def _field(value: object, name: str) -> object:
-    """Of parsed JSON, or of an SDK's object."""
-    return value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)
+    return sum(token_count(field_of(field_of(reply, "usage"), name)) for name in names)

@@ -1,11 +1,12 @@
 """Tool specs, calls and results, as each function-calling API spells them."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from sqlverdict.errors import InputError
 from sqlverdict.integrations.tools.calls import Call
+from sqlverdict.llm.fields import field_of
 
 Reply = dict[str, Any]
 
@@ -23,16 +24,16 @@ def spec_of(tool: type[Call], api: str) -> dict[str, Any]:
 
 def answered(tool_call: object, call: Callable[[Any, Any], Reply]) -> dict[str, Any]:
     """The result, in the shape of the API that the call came from."""
-    kind, id = _part(tool_call, "type"), _part(tool_call, "id")
-    if function := _part(tool_call, "function"):
-        reply = call(_part(function, "name"), _part(function, "arguments"))
+    kind, id = field_of(tool_call, "type"), field_of(tool_call, "id")
+    if function := field_of(tool_call, "function"):
+        reply = call(field_of(function, "name"), field_of(function, "arguments"))
         return {"role": "tool", "tool_call_id": id, "content": as_text(reply)}
     if kind == "function_call":
-        reply = call(_part(tool_call, "name"), _part(tool_call, "arguments"))
-        call_id = _part(tool_call, "call_id")
+        reply = call(field_of(tool_call, "name"), field_of(tool_call, "arguments"))
+        call_id = field_of(tool_call, "call_id")
         return {"type": "function_call_output", "call_id": call_id, "output": as_text(reply)}
     if kind == "tool_use":
-        reply = call(_part(tool_call, "name"), _part(tool_call, "input"))
+        reply = call(field_of(tool_call, "name"), field_of(tool_call, "input"))
         failed = "error" in reply
         return {"type": "tool_result", "tool_use_id": id, "content": as_text(reply), "is_error": failed}
     raise InputError("dispatch takes one of OpenAI's tool calls or function_call items, or a tool_use block")
@@ -40,7 +41,3 @@ def answered(tool_call: object, call: Callable[[Any, Any], Reply]) -> dict[str, 
 
 def as_text(reply: object) -> str:
     return json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
-
-
-def _part(item: object, name: str) -> Any:
-    return item.get(name) if isinstance(item, Mapping) else getattr(item, name, None)
