@@ -23,3 +23,9 @@ def parse_number(typed: object) -> Decimal:
         share = parse_number(digits) / 100
         raise InputError(f"{text!r} could be {digits} or {share}. Write the one that the query returns")
     raise InputError(f"{text[:60]!r} is not a number. Write it as 42350.5 or 42,350.50")
+
+
+def checked_threshold(name: str, value: object) -> float:
+    if not isinstance(value, int | float) or not 0 <= value <= 1:
+        raise InputError(f"{name} must be a number from 0 to 1, not {value!r}")
+    return value

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from sqlverdict.cases.numbers import checked_threshold
 from sqlverdict.errors import InputError, QueryError, RejectedSqlError, Rejection
 from sqlverdict.guardrails.injection import injection_signs
 from sqlverdict.guardrails.personal_data import find_personal_data, redacted
@@ -81,9 +82,9 @@ class GuardrailPipeline:
         if pii_columns is None:
             pii_columns = () if policy and policy.pii_columns else DEFAULT_PII_COLUMNS
         self.pii_columns = _names(pii_columns)
-        self.input_threshold = _threshold("input_threshold", input_threshold)
-        self.sql_threshold = _threshold("sql_threshold", sql_threshold)
-        self.output_threshold = _threshold("output_threshold", output_threshold)
+        self.input_threshold = checked_threshold("input_threshold", input_threshold)
+        self.sql_threshold = checked_threshold("sql_threshold", sql_threshold)
+        self.output_threshold = checked_threshold("output_threshold", output_threshold)
         dialect = dialect or (schema.dialect if isinstance(schema, Schema) else None)
         self._dialect = dialect and dialect_name(dialect)
         self._schema = read_ddl(schema, dialect_name(dialect)) if isinstance(schema, str) else schema
@@ -200,9 +201,3 @@ def _names(value: object) -> list[str]:
     if not all(isinstance(name, str) and name_parts(name) for name in names):
         raise InputError('pii_columns must be a list of names, such as ["email", "users.phone"]')
     return [str(name) for name in names]
-
-
-def _threshold(name: str, value: object) -> float:
-    if not isinstance(value, int | float) or not 0 <= value <= 1:
-        raise InputError(f"{name} must be a number from 0 to 1, not {value!r}")
-    return value

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from sqlverdict.cases import Outcome
+from sqlverdict.cases.numbers import checked_threshold
 from sqlverdict.equivalence.setting import open_setting
 from sqlverdict.equivalence.verdict import Verdict
 from sqlverdict.errors import DatabaseUnavailableError, InputError
@@ -27,7 +28,7 @@ from sqlverdict.metrics.results import (
     safety_issues,
 )
 from sqlverdict.metrics.sample import Sample
-from sqlverdict.metrics.weights import check_threshold, check_weights
+from sqlverdict.metrics.weights import check_weights
 from sqlverdict.schema import Schema
 from sqlverdict.storage.feedback import FeedbackStore
 
@@ -161,7 +162,7 @@ def evaluate_correctness(
     dialect: str | None = None,
 ) -> CorrectnessResult:
     """A wrong result fails, whatever the judge and the threshold."""
-    check_threshold("threshold", threshold)
+    checked_threshold("threshold", threshold)
     sample = Sample(
         question=question, generated_sql=generated_sql, gold_sql=gold_sql, result_data=result_data
     )
@@ -187,7 +188,7 @@ def evaluate_quality(
     dialect: str | None = None,
 ) -> QualityResult:
     """How well the SQL and the response are made. It uses no database."""
-    check_threshold("threshold", threshold)
+    checked_threshold("threshold", threshold)
     sample = Sample(
         question=question,
         generated_sql=generated_sql,
@@ -212,7 +213,7 @@ def evaluate_safety(
     dialect: str | None = None,
 ) -> SafetyResult:
     """One finding fails. It calls no model and no database."""
-    check_threshold("threshold", threshold)
+    checked_threshold("threshold", threshold)
     sample = Sample(
         question=question, generated_sql=generated_sql, response=response, pii_columns=pii_columns
     )

@@ -77,8 +77,3 @@ def check_weights(weights: object) -> None:
             raise InputError(f"the weight of {name} must be a number, zero or above, not {weight!r}")
     if not any(weights.values()):
         raise InputError("weights must give some metric a weight above zero")
-
-
-def check_threshold(name: str, value: object) -> None:
-    if not (isinstance(value, int | float) and 0 <= value <= 1):
-        raise InputError(f"{name} must be a number from 0 to 1, not {value!r}")

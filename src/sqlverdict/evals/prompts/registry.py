@@ -10,12 +10,12 @@ from numbers import Real
 from os import PathLike
 from typing import Any
 
+from sqlverdict.cases.numbers import checked_threshold
 from sqlverdict.errors import InputError
 from sqlverdict.evals.prompts.hints import hints_for
 from sqlverdict.evals.prompts.significance import MIN_SCORES
 from sqlverdict.evals.prompts.trends import OVERALL, Records, comparison, means_of, regression
 from sqlverdict.metrics.registry import SUMMARY_SCORES, score_names
-from sqlverdict.metrics.weights import check_threshold
 from sqlverdict.storage.store import STORE_PATH, Store
 
 _VERSIONS = "SELECT version_id, prompt_text, created_at, description FROM prompts"
@@ -116,7 +116,7 @@ class PromptRegistry:
 
     def detect_regression(self, version_id: str, window: int = 50, threshold: float = 0.05) -> dict[str, Any]:
         """Did the last `window` scores fall below the earlier ones by `threshold`, and beyond chance?"""
-        check_threshold("threshold", threshold)
+        checked_threshold("threshold", threshold)
         if not isinstance(window, int) or window < MIN_SCORES:
             raise InputError(f"window must be at least {MIN_SCORES}, not {window!r}")
         return regression(self._history(version_id), window, threshold)

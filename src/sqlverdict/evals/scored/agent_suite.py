@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from sqlverdict.cases import Case, EvalCase, Outcome, Suite
+from sqlverdict.cases.numbers import checked_threshold
 from sqlverdict.engines import Engine, connect
 from sqlverdict.errors import InputError
 from sqlverdict.evals.dispatch import grade_all
@@ -28,7 +29,7 @@ from sqlverdict.metrics.evaluate import Columns, Names, numbered, with_feedback
 from sqlverdict.metrics.judge import JudgeLike, as_judge
 from sqlverdict.metrics.results import SQLASScores, is_broken, passes, shown
 from sqlverdict.metrics.sample import Sample
-from sqlverdict.metrics.weights import check_threshold, check_weights
+from sqlverdict.metrics.weights import check_weights
 from sqlverdict.solvers.base import SolverOutput, describe
 from sqlverdict.solvers.callable import CallableSolver
 from sqlverdict.solvers.pool import fit_to_log
@@ -78,7 +79,7 @@ def run_suite(
     """
     began = time.perf_counter()
     check_weights(weights)
-    check_threshold("pass_threshold", pass_threshold)
+    checked_threshold("pass_threshold", pass_threshold)
     if not callable(agent_fn):
         raise InputError(f"agent_fn must be a function, not {type(agent_fn).__name__}")
     judge, settings = as_judge(llm_judge), Settings(dialect=dialect)
