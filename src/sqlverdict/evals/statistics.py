@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass
 from statistics import NormalDist
 
-_Z = NormalDist().inv_cdf(0.975)
+ALPHA = 0.05
+"""Of every interval and test."""
+Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,9 +25,9 @@ class Rate:
         """Wilson's 95% interval, which stays honest for few cases and for rates near 0 or 1."""
         total = self.total / self.repeat
         passed, failed = self.passed / self.repeat, (self.total - self.passed) / self.repeat
-        centre = passed + _Z**2 / 2
-        spread = _Z * math.sqrt(passed * failed / total + _Z**2 / 4)
-        scale = total + _Z**2
+        centre = passed + Z**2 / 2
+        spread = Z * math.sqrt(passed * failed / total + Z**2 / 4)
+        scale = total + Z**2
         return (centre - spread) / scale if passed else 0.0, (centre + spread) / scale if failed else 1.0
 
     def to_dict(self) -> dict[str, object]:

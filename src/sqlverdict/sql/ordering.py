@@ -14,12 +14,11 @@ from itertools import pairwise
 from sqlglot.tokens import Token, TokenType
 
 from sqlverdict.sql.readonly import QUERY_STARTS
-from sqlverdict.sql.tokens import CLOSERS, OPENERS, STRINGS, Edit
+from sqlverdict.sql.tokens import CLOSERS, OPENERS, SET_OPERATORS, STRINGS, Edit
 
 _TAIL_WORDS = frozenset({"LIMIT", "OFFSET", "FETCH"})
 _SIGNS_OF_A_BLOCK = _TAIL_WORDS | {"ORDER BY", "ORDER", "TOP"}
-_SET_OPERATORS = frozenset({"UNION", "EXCEPT", "INTERSECT"})
-_AFTER_A_SELECT_LIST = _SET_OPERATORS | _TAIL_WORDS | {"FROM", "ORDER BY"}
+_AFTER_A_SELECT_LIST = SET_OPERATORS | _TAIL_WORDS | {"FROM", "ORDER BY"}
 _BEFORE_A_NAME = frozenset(
     {"ORDER BY", "GROUP BY", *". , + - / = < > <= >= <> AS SELECT WHERE AND OR WITH WHEN THEN ELSE".split()}
 )
@@ -147,7 +146,7 @@ def _read(tokens: list[Token], words: list[str], own: list[int]) -> Block | None
         before = own_words[n - 1] if n else ""
         if word == "ORDER BY" or (word, before) == ("BY", "ORDER"):
             order, tail = n, None
-        elif word in _SET_OPERATORS:
+        elif word in SET_OPERATORS:
             order = tail = None
         elif word in _TAIL_WORDS and tail is None and before not in _BEFORE_A_NAME and n + 1 < len(own):
             kind = tokens[own[n + 1]].token_type
@@ -165,7 +164,7 @@ def _read(tokens: list[Token], words: list[str], own: list[int]) -> Block | None
     keys_end = end if tail is None else tokens[own[tail - 1]].end + 1
     list_end, width = _select_list(own_words)
     is_extensible = (
-        list_end is not None and _SET_OPERATORS.isdisjoint(own_words) and "DISTINCT" not in own_words
+        list_end is not None and SET_OPERATORS.isdisjoint(own_words) and "DISTINCT" not in own_words
     )
     keys = [] if order is None else _keys([tokens[i] for i in own], own_words, order + 1, tail)
     aliases = {tokens[i].text.lower() for word, i in zip(own_words, own[1:], strict=False) if word == "AS"}
@@ -211,7 +210,7 @@ def _read_tail(tokens: list[Token], own: list[int], words: list[str]) -> Cut:
 
 
 def _read_top(tokens: list[Token], own: list[int], words: list[str]) -> Cut | None:
-    if "TOP" not in words or not _SET_OPERATORS.isdisjoint(words):
+    if "TOP" not in words or not SET_OPERATORS.isdisjoint(words):
         return None
     at = words.index("TOP")
     value = [*words, ""][at + 1]

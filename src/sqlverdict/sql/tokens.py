@@ -13,6 +13,7 @@ BYTE_ORDER_MARK = "\ufeff"
 OPENERS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE})
 CLOSERS = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE})
 STRINGS = frozenset(kind for kind in TokenType if kind.name.endswith("STRING"))
+SET_OPERATORS = frozenset({"UNION", "EXCEPT", "INTERSECT"})
 _QUOTED = STRINGS | {TokenType.IDENTIFIER}
 # Teradata also spells these SEL, INS, UPD and DEL.
 _VERBS = (TokenType.SELECT, TokenType.INSERT, TokenType.UPDATE, TokenType.DELETE)

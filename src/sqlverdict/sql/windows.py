@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlglot.tokens import Token, TokenType
 
-from sqlverdict.sql.tokens import CLOSERS, OPENERS, STRINGS
+from sqlverdict.sql.tokens import CLOSERS, OPENERS, SET_OPERATORS, STRINGS
 
 Span = tuple[int, int]
 
@@ -14,8 +14,7 @@ _FRAMELESS = frozenset({"ROW_NUMBER", "NTILE", "LAG", "LEAD"})
 _BY_POSITION = _FRAMELESS | {"FIRST_VALUE", "LAST_VALUE", "NTH_VALUE"}
 _NULL_HANDLING = frozenset({"IGNORE", "RESPECT", "NULLS"})
 _FRAMES = frozenset({"ROWS", "RANGE", "GROUPS"})
-_SET_OPERATORS = frozenset({"UNION", "EXCEPT", "INTERSECT"})
-_AFTER_FROM = _SET_OPERATORS | {"WHERE", "GROUP BY", "HAVING", "WINDOW", "QUALIFY", "ORDER BY", "LIMIT"}
+_AFTER_FROM = SET_OPERATORS | {"WHERE", "GROUP BY", "HAVING", "WINDOW", "QUALIFY", "ORDER BY", "LIMIT"}
 _NAMES = frozenset({TokenType.VAR, TokenType.IDENTIFIER})
 _ENDS_A_VALUE = _NAMES | CLOSERS | STRINGS | {TokenType.NUMBER, TokenType.END}
 

@@ -6,14 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from statistics import NormalDist
 from typing import Any
 
-ALPHA = 0.05
+from sqlverdict.evals.statistics import ALPHA, Z
+
 CHANGES_NEEDED = math.floor(math.log2(2 / ALPHA)) + 1
 """With fewer changed cases, even all of them going one way would be no surprise."""
 
-_Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 _NEGLIGIBLE = 1e-300
 
 
@@ -59,7 +58,7 @@ class PairedRates:
         """Bonett and Price's: Wald's, after adding one case that is fixed and one that regresses."""
         shares, cases = [1, -1, *(change / self.attempts for change in self._changes)], len(self.passes) + 2
         mean = math.fsum(shares) / cases
-        margin = _Z * math.sqrt((math.fsum(share**2 for share in shares) / cases - mean**2) / cases)
+        margin = Z * math.sqrt((math.fsum(share**2 for share in shares) / cases - mean**2) / cases)
         low, high = max(mean - margin, -1.0), min(mean + margin, 1.0)
         # It is an approximation, and must not rule out zero where the exact test cannot.
         return (low, high) if self.p_value < ALPHA else (min(low, 0.0), max(high, 0.0))

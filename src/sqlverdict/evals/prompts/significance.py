@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-ALPHA = 0.05
 MIN_SCORES = 5
 """Fewer may agree exactly by chance, and so seem to have no spread."""
 

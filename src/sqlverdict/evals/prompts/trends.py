@@ -6,7 +6,8 @@ from statistics import fmean
 from typing import Any
 
 from sqlverdict.evals.prompts.hints import hints_for
-from sqlverdict.evals.prompts.significance import ALPHA, MIN_SCORES, Shift, shift_between
+from sqlverdict.evals.prompts.significance import MIN_SCORES, Shift, shift_between
+from sqlverdict.evals.statistics import ALPHA
 from sqlverdict.metrics.registry import SUMMARY_SCORES
 
 Records = Sequence[Mapping[str, float]]
