@@ -21,6 +21,7 @@ from sqlverdict.engines.sqlite import BorrowedSQLiteEngine, SQLiteEngine
 from sqlverdict.engines.warehouses import WAREHOUSES, open_warehouse, warehouse_of
 from sqlverdict.errors import InputError
 from sqlverdict.files.data_tables import find_tables
+from sqlverdict.files.text import SQLITE_START
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
 from sqlverdict.sql.dialects import dialect_name
 
@@ -152,7 +153,7 @@ def _from_file(name: str, limits: Limits) -> Engine:
     except (OSError, ValueError, RuntimeError) as error:
         reason = getattr(error, "strerror", None) or "it is not a valid path"
         raise InputError(f"cannot read the database file: {reason}", path=label) from None
-    if header == b"SQLite format 3\0":
+    if header == SQLITE_START:
         return SQLiteEngine(path, label, limits)
     if header[8:12] == b"DUCK":
         from sqlverdict.engines.duckdb import open_duckdb

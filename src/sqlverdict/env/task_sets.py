@@ -12,14 +12,13 @@ from sqlverdict.env.task_file import read_task_file
 from sqlverdict.errors import InputError
 from sqlverdict.evals.database_folder import find_database, with_variants
 from sqlverdict.evals.loaders import load_suite
-from sqlverdict.files.text import read_text
+from sqlverdict.files.text import SQLITE_START, read_text
 from sqlverdict.files.yaml_tree import parse_yaml
 
 _BUILT_IN = Path(__file__).with_name("tasks.yaml")
 _SPLITS = {"all": (False, True), "train": (False,), "held-out": (True,)}
 _ONE_IN = 5
 _MAX_HIDDEN_FILES = 8
-_SQLITE_HEADER = b"SQLite format 3\0"
 
 Tasks = Mapping[str, Task]
 
@@ -94,6 +93,6 @@ def _database_files(target: Path, db_id: str | None) -> tuple[Path, ...]:
     if not files[0].is_file():
         raise InputError("there is no such database", path=files[0])
     with files[0].open("rb") as file:
-        if file.read(len(_SQLITE_HEADER)) != _SQLITE_HEADER:
+        if file.read(len(SQLITE_START)) != SQLITE_START:
             raise InputError("not a SQLite database. The reward counts SQLite's steps", path=files[0])
     return tuple(files)

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from sqlverdict.errors import InputError
 from sqlverdict.files.data_tables import find_tables
+from sqlverdict.files.text import SQLITE_START
 
 # SQLite and DuckDB count their commits within these first bytes.
 _HEADER_BYTES = 3 * 4096
@@ -56,7 +57,7 @@ def _mark(path: Path, already_open: _Descriptors) -> bytes:
         with path.open("rb") as file:
             start = file.read(_HEADER_BYTES)
     mark = b"%d:%b" % (status.st_size, start)
-    if start.startswith(b"SQLite format 3\0") or start[8:12] == b"DUCK":
+    if start.startswith(SQLITE_START) or start[8:12] == b"DUCK":
         return mark
     with path.open("rb") as file:  # text has no summary of itself, so all of it is read
         file.seek(max(0, status.st_size - _FOOTER_BYTES) if start.startswith(b"PAR1") else 0)

@@ -15,7 +15,8 @@ _MARKS = {
     "utf-16-be": codecs.BOM_UTF16_BE,
     "utf-8": codecs.BOM_UTF8,
 }
-BINARY_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"%PDF-", b"PAR1", b"SQLite format 3\0")
+SQLITE_START = b"SQLite format 3\0"
+BINARY_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"%PDF-", b"PAR1", SQLITE_START)
 _SAMPLE_BYTES = 4096
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19]")
 # Western text has its accents one or two at a time. Cyrillic and CJK code pages give long runs.
