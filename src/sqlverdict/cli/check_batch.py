@@ -1,21 +1,17 @@
 """`sqlverdict check --batch`: verify a file of queries, and list the worst first."""
 
-import heapq
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from itertools import chain
 from pathlib import Path
 
-from sqlverdict.checks.flag import Severity
-from sqlverdict.cli.terminal import draw, note, say, say_json_listing
-from sqlverdict.cli.views.flags import DECISION_STYLES
-from sqlverdict.cli.views.layout import heading, plain_table
+from sqlverdict.cli.terminal import note, say, say_json_listing
+from sqlverdict.cli.views.check_batch import print_worst
 from sqlverdict.errors import InputError
 from sqlverdict.evals.database_folder import find_database, is_database_folder
 from sqlverdict.files.records import Column, Record, read_records, with_ids
 from sqlverdict.files.spill import SpillDict, SpillList
-from sqlverdict.markup.text import one_line
 from sqlverdict.storage.header import stamp
 from sqlverdict.storage.log_reader import LogFormat
 from sqlverdict.storage.log_writer import LogWriter
@@ -31,7 +27,6 @@ _COLUMNS = (
     Column("id", fallbacks=("question_id", "name"), is_id=True),
     Column("db_id", is_id=True),
 )
-_MAX_LISTED = 20
 
 
 def check_batch(
@@ -74,7 +69,7 @@ def check_batch(
             f"{len(jobs):,} checked: {', '.join(f'{count:,} to {name}' for name, count in counts.items())}",
             "bold",
         )
-        _print_worst(SpillList((id, report) for id, report in in_order if report.suggested_review), out)
+        print_worst(SpillList((id, report) for id, report in in_order if report.suggested_review), out)
     return reports
 
 
@@ -102,27 +97,3 @@ def _database_in(target: str, record: Record) -> str:
     if (found := find_database(Path(target).expanduser(), db_id)) is None:
         raise record.error(f"{target} has no database {db_id!r}")
     return str(found)
-
-
-def _print_worst(stopped: Sequence[tuple[str, Report]], out: Path | None) -> None:
-    if not stopped:
-        return
-    worst = heapq.nsmallest(
-        _MAX_LISTED, stopped, key=lambda pair: (not pair[1].has_blocking(), pair[1].confidence)
-    )
-    heading("Queries stopped, by check")
-    table = plain_table("<>")
-    serious = (Severity.ERROR, Severity.CRITICAL)
-    names = (
-        name for _, report in stopped for name in {f.check for f in report.flags if f.severity in serious}
-    )
-    for name, count in sorted(Counter(names).items(), key=lambda pair: (-pair[1], pair[0])):
-        table.add_row(name, f"{count:,}")
-    draw(table)
-    heading("Worst first" if len(stopped) <= _MAX_LISTED else f"The worst {_MAX_LISTED} of {len(stopped):,}")
-    for id, report in worst:
-        flag = report.flags[0]
-        say(f"  {one_line(id, 60)}: {report.decision}, {flag.check}", DECISION_STYLES[report.decision])
-        say(f"    {one_line(flag.message)}" + (f" ({one_line(flag.evidence)})" if flag.evidence else ""))
-    say()
-    say(f"Every report is in {out}" if out else "For every report in full, add --json or --out FILE")

@@ -1,4 +1,4 @@
-"""All output goes through here, so that a user's text stays text."""
+"""The standard streams. All output goes through here, so that a user's text stays text."""
 
 from __future__ import annotations
 
@@ -75,6 +75,12 @@ def complain(text: str) -> None:
 
 def note(message: object) -> None:
     complain(f"note: {message}")
+
+
+def read_standard_input() -> str:
+    from sqlverdict.files.text import decode
+
+    return decode(sys.stdin.buffer.read(), "standard input")
 
 
 def tolerate_any_encoding() -> None:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import sys
 from contextlib import closing
 from typing import TYPE_CHECKING
 
-from sqlverdict.cli.terminal import note
+from sqlverdict.cli.terminal import note, read_standard_input
 from sqlverdict.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,11 +21,10 @@ def one_target(*targets: str | None) -> str | None:
 
 
 def verify_one(sql: str, question: str | None, target: str | None, work: VerifyWork) -> RepairResult:
-    from sqlverdict.files.text import decode
     from sqlverdict.verification.jobs import VerifyJob, verify_all
 
     if sql == "-":
-        sql = decode(sys.stdin.buffer.read(), "standard input")
+        sql = read_standard_input()
     with closing(verify_all([VerifyJob("0", sql, question, target)], work, 1)) as results:
         verified = next(results)[1]
     for warning in verified.warnings:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +10,7 @@ from typer import Exit, Option
 
 from sqlverdict.cli import options
 from sqlverdict.cli.exit_codes import ExitCode
-from sqlverdict.cli.terminal import complain, note, say_json
+from sqlverdict.cli.terminal import complain, note, read_standard_input, say_json
 from sqlverdict.errors import InputError
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
 
@@ -162,7 +161,7 @@ def _refuse(problem: str, **given: object) -> None:
 
 
 def _sql(side: str, text: str | None, file: Path | None) -> str:
-    from sqlverdict.files.text import decode, read_text
+    from sqlverdict.files.text import read_text
 
     if (text is None) == (file is None):
         raise InputError(
@@ -170,4 +169,4 @@ def _sql(side: str, text: str | None, file: Path | None) -> str:
         )
     if file is not None:
         return read_text(file)
-    return decode(sys.stdin.buffer.read(), "standard input") if text == "-" else text or ""
+    return read_standard_input() if text == "-" else text or ""
