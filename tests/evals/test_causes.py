@@ -20,6 +20,7 @@ INSERT INTO plant VALUES (1, 1, 'iris', 'Iris', 60), (2, 1, 'reed', 'Phragmites'
   (3, 2, 'rose', 'Rosa', 90), (4, 3, 'fig', 'Ficus', 300), (5, 1, 'mint', 'Mentha', 30),
   (6, 2, 'ivy', 'Hedera', 150);
 INSERT INTO weed VALUES (1, 'dock');
+CREATE VIEW tall_plant AS SELECT * FROM plant WHERE cm > 100;
 """
 NAMES = "SELECT name FROM plant"
 BOTH = "FROM plant p JOIN bed b ON p.bed_id = b.id"
@@ -36,6 +37,9 @@ FAILURES = [
     ("does_not_run", NAMES, f"SELECT name {BOTH}"),
     ("does_not_run", NAMES, "SELECT name FROM plant WHERE cm >"),
     ("table", NAMES, "SELECT name FROM weed"),
+    ("table", "SELECT COUNT(*) FROM plant", "SELECT 7"),
+    ("table", "SELECT COUNT(*) FROM plant WHERE cm > 90", "SELECT 7"),
+    ("table", NAMES, "SELECT name FROM tall_plant"),
     ("table", f"SELECT b.name {BOTH} WHERE cm > 250", "SELECT name FROM plant WHERE cm > 250"),
     ("join", PER_BED, PER_BED.replace("p.bed_id", "p.id")),
     (

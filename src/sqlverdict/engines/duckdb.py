@@ -14,6 +14,7 @@ from duckdb import DuckDBPyConnection as Connection
 from sqlverdict.engines.alarm import Alarm
 from sqlverdict.engines.base import Engine, Plan, Result, Row, out_of_time
 from sqlverdict.engines.duckdb_guard import checked_statement
+from sqlverdict.engines.json_cells import from_json
 from sqlverdict.engines.plans import duckdb_plan
 from sqlverdict.errors import (
     DatabaseUnavailableError,
@@ -82,11 +83,12 @@ class _DuckDB(Engine):
                 connection.execute(checked_statement(connection, query.sql, locked=self._locked))
                 columns = tuple(column[0] for column in connection.description)
                 single = _single_precision(connection.description)
-                rows = connection.fetchmany(size)
+                documents = [i for i, column in enumerate(connection.description) if str(column[1]) == "JSON"]
+                rows = _parsed(connection.fetchmany(size), documents)
             yield Result(columns, rows, single_precision=single)
             while len(rows) == size:
                 with _timed(connection, timeout_seconds):
-                    rows = connection.fetchmany(size)
+                    rows = _parsed(connection.fetchmany(size), documents)
                 yield Result(columns, rows, single_precision=single)
 
     def _explain(self, query: Query) -> Plan:
@@ -133,6 +135,12 @@ class _DuckDB(Engine):
         if "read-only mode" in message and not isinstance(error, duckdb.ConversionException):
             return RejectedSqlError(f"DuckDB refused it: {message}")
         return QueryError(message)
+
+
+def _parsed(rows: list[Row], documents: list[int]) -> list[Row]:
+    if not documents:
+        return rows
+    return [tuple(from_json(cell) if i in documents else cell for i, cell in enumerate(row)) for row in rows]
 
 
 def _single_precision(description: Sequence[Any]) -> frozenset[int]:

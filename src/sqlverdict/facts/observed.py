@@ -165,6 +165,10 @@ class ColumnProfile:
             formats.append(
                 on_text("is never negative", lambda text: NUMERAL.fullmatch(text) and text[0] != "-")
             )
+        if all("@" in text for text in self.texts):
+            formats.append(on_text("has no second @", lambda text: text.count("@") < 2))
+        if self.mostly(TIMESTAMP):
+            formats.append(on_text("has no fractions of a second", lambda text: "." not in text))
         if any(text.lower() != text.upper() for text in self.texts):
             formats.append(on_text("is in lower case", lambda text: text == text.lower()))
             formats.append(on_text("is in upper case", lambda text: text == text.upper()))

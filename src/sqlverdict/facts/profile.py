@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,10 +10,11 @@ from sqlverdict.engines import Engine, Result
 from sqlverdict.errors import QueryError
 from sqlverdict.facts.catalog import Catalog, read_catalog
 from sqlverdict.facts.declared import Constraint, NotNull, References, Unique
+from sqlverdict.facts.documents import DocumentProfile
 from sqlverdict.facts.observed import ROWS_FOR_A_HABIT, ROWS_FOR_A_RULE, ColumnProfile
-from sqlverdict.facts.sampling import is_sampled, sample_rows, table_sql
+from sqlverdict.facts.sampling import is_sampled, sample_documents, sample_rows, table_sql
 from sqlverdict.facts.statistics import ColumnStatistics, exceptions_to, read_statistics
-from sqlverdict.schema import ForeignKey, Schema, Table
+from sqlverdict.schema import Column, ForeignKey, Schema, Table
 from sqlverdict.sql.dialects import quote_name
 from sqlverdict.workers.phase import enter_phase
 
@@ -65,6 +67,7 @@ class ProfileCache:
     broken: dict[Constraint, bool] = field(default_factory=dict)
     catalog: Catalog | None = None
     statistics: dict[Table, dict[str, ColumnStatistics]] = field(default_factory=dict)
+    documents: dict[tuple[Table, str], DocumentProfile] = field(default_factory=dict)
     cross_checked: set[tuple[Table, str]] = field(default_factory=set)
     """The columns whose sample has been held against their statistics."""
 
@@ -98,6 +101,18 @@ class Profile:
                 profile.add(name, list(cells))
             self._cache.cross_checked.add((table, name))
         return profile.column(name) if profile else None
+
+    def documents(self, table: Table, column: Column) -> DocumentProfile:
+        """Of a JSON column. It shows nothing where the values cannot be read cheaply."""
+        engine, key = self._engine, (table, column.name)
+        if key not in self._cache.documents:
+            sample = []
+            if engine.is_cheap and engine.dialect in ("duckdb", "postgres"):
+                enter_phase("search", engine.limits.timeout_seconds)
+                with suppress(QueryError):
+                    sample = sample_documents(engine, table, column)
+            self._cache.documents[key] = DocumentProfile(sample)
+        return self._cache.documents[key]
 
     def statistics(self, table: Table, name: str) -> ColumnStatistics | None:
         """The engine's own estimates, which are good only for deciding where to look."""
@@ -164,8 +179,11 @@ class Profile:
         parent_names = [quote_name(name, dialect) for name in key.parent_columns]
         is_indexed = dialect in ("sqlite", "postgres") and key.parent_columns in parent.keys
         if not (parent_profile.is_complete or is_indexed):
-            # Looking further would scan a large table. Only an enforced key can be taken on trust.
-            return key not in constraint.table.foreign_keys
+            # Looking further would scan a large table. An enforced key can be taken on trust.
+            if key in constraint.table.foreign_keys:
+                return False
+            if dialect != "duckdb":  # which reads just the key's columns
+                return True
         present = " AND ".join(f"{name} IS NOT NULL" for name in names)
         rows = len(profile.rows) if profile.is_complete else _ROWS_CHECKED_AGAINST_A_PARENT
         matches = " AND ".join(

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from typing import Any
 
 from sqlverdict.engines import Engine, Result
+from sqlverdict.engines.json_cells import from_json
 from sqlverdict.engines.warehouses import Warehouse
 from sqlverdict.errors import QueryError
 from sqlverdict.schema import Column, Kind, Table
@@ -13,6 +15,7 @@ from sqlverdict.sql.dialects import quote_name, quote_text
 SAMPLE_ROWS = 5_000
 _WINDOWS = 10
 _POSTGRES_PAGES = 200
+_MAX_DOCUMENT_LENGTH = 2_000
 # Only whether these are NULL is sampled, since their values may be huge.
 _BULKY = (Kind.BINARY, Kind.JSON, Kind.LIST, Kind.OTHER)
 
@@ -34,6 +37,18 @@ def sample_rows(engine: Engine, table: Table) -> Result:
         name if is_sampled(column) else f"CASE WHEN {name} IS NULL THEN NULL ELSE 1 END"
         for name, column in zip(names, table.columns, strict=True)
     )
+    return _sample(engine, table, columns)
+
+
+def sample_documents(engine: Engine, table: Table, column: Column) -> list[Any]:
+    """The values of a JSON column, but for NULLs and long ones. For DuckDB and PostgreSQL."""
+    text = f"CAST({quote_name(column.name, engine.dialect)} AS TEXT)"
+    rows = _sample(engine, table, f"CASE WHEN LENGTH({text}) <= {_MAX_DOCUMENT_LENGTH} THEN {text} END").rows
+    return [from_json(cell) for (cell,) in rows if cell is not None]
+
+
+def _sample(engine: Engine, table: Table, columns: str) -> Result:
+    dialect = engine.dialect
     source = table_sql(table, dialect)
     first = f"SELECT {columns} FROM {source} LIMIT {SAMPLE_ROWS + 1}"
     if dialect == "tsql":

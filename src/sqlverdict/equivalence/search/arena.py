@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlverdict.compare.rules import Rule
-from sqlverdict.engines import Engine, Row
+from sqlverdict.engines import Engine
 from sqlverdict.equivalence.search import pools
+from sqlverdict.equivalence.search.column_type import is_zoned
 from sqlverdict.equivalence.search.judge import Judge, Side
 from sqlverdict.equivalence.search.layout import Domains, Layout
 from sqlverdict.equivalence.search.links import observe_links
@@ -20,12 +21,14 @@ from sqlverdict.equivalence.search.sandbox import Sandbox
 from sqlverdict.equivalence.search.terms import cells_of
 from sqlverdict.equivalence.search.venue import Venue
 from sqlverdict.errors import QueryError, SqlVerdictError
+from sqlverdict.facts.catalog import words_in
 from sqlverdict.facts.profile import Profile
 from sqlverdict.schema import Schema, Table
 from sqlverdict.sql.dialects import IGNORES_TEXT_CASE
 from sqlverdict.sql.query import Query
 
 REFERENCE, CANDIDATE = 0, 1
+_ERRORS_OF_A_ZERO_COUNT = ("division by zero", "logarithm of zero")
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,9 +66,10 @@ class Arena:
         self.readings = [read_query(party.query, schema) for party in self.parties]
         self.patterns = [reading.pattern for reading in self.readings]
         first, second = map(pools.literals_of, self.patterns)
-        self._domains = Domains(
-            schema, profile, frozenset(first | second if data_is_silent else first & second)
-        )
+        exempt = frozenset(first | second if data_is_silent else first & second)
+        views = (view.view or "" for reading in self.readings for view in reading.resolved.views)
+        words = words_in(" ".join((reference.query.sql, candidate.query.sql, *views))) if profile else set()
+        self._domains = Domains(schema, profile, exempt, words)
         self.used: dict[Table, set[int]] = {}
         for reading in self.readings:
             self._learn(reading, profile)
@@ -75,7 +79,6 @@ class Arena:
                 self.layout[pattern.slots[slot]].summed.add(column)
         self.venues = [Venue.of(party.query, party.engine) for party in self.parties]
         self._sandboxes: dict[Venue, Sandbox] = {}
-        self.results_on_nothing: list[list[Row]] = []
         self.sides = [self._side(REFERENCE), self._side(CANDIDATE)]
 
     def close(self) -> None:
@@ -113,11 +116,17 @@ class Arena:
         if profile:
             observe_links(reading.pattern, self._domains, profile)
 
+    def _zone_for(self, venue: Venue) -> str | None:
+        """Two sessions may be in different zones, and must still be given the same instants."""
+        columns = (domain.column for table in self.layout.tables for domain in table.domains.values())
+        first = self.venues[REFERENCE]
+        return first.session_zone() if venue != first and any(map(is_zoned, columns)) else None
+
     def _side(self, index: int) -> Side:
         venue, resolved = self.venues[index], self.readings[index].resolved
         try:
             if venue not in self._sandboxes:
-                self._sandboxes[venue] = venue.sandbox(self.layout)
+                self._sandboxes[venue] = venue.sandbox(self.layout, self._zone_for(venue))
                 self._sandboxes[venue].load(self.layout.empty())
                 self._sandboxes[venue].breaks_a_constraint()  # fails if a CHECK cannot be run here
         except QueryError as error:
@@ -126,9 +135,7 @@ class Arena:
                 f"its tables could not be rebuilt: {error}", index, is_its_fault=False
             ) from None
         try:
-            side = venue.side(self.parties[index].query, self._sandboxes[venue])
-            side.sandbox.load(self.layout.empty())
-            self.results_on_nothing.append(side.sandbox.run(side.query.sql).rows)
+            side = _tried_on_nothing(venue.side(self.parties[index].query, self._sandboxes[venue]))
         except QueryError as error:
             self.close()
             is_certain = not venue.is_stand_in or bool(resolved.unknown_tables)
@@ -137,3 +144,14 @@ class Arena:
                 str(error).partition("\n\nLINE")[0], index, is_its_fault=is_certain
             ) from None
         return side
+
+
+def _tried_on_nothing(side: Side) -> Side:
+    """Raises QueryError if the query is not valid."""
+    side.sandbox.load(side.sandbox.layout.empty())
+    try:
+        return replace(side, on_nothing=side.sandbox.run(side.query.sql).rows)
+    except QueryError as error:
+        if any(sign in str(error).lower() for sign in _ERRORS_OF_A_ZERO_COUNT):
+            return side
+        raise

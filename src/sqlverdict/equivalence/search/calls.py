@@ -35,6 +35,9 @@ _PLAIN: dict[type[exp.Expr], tuple[str, ...]] = {
     exp.TimeToStr: ("strftime", "this", "format"),
     exp.Date: ("date", "this"),
     exp.TsOrDsToDate: ("date", "this"),
+    exp.AtTimeZone: ("zone", "this", "zone"),
+    exp.RegexpReplace: ("regexp", "this", "expression"),
+    exp.RegexpExtract: ("regexp", "this", "expression"),
     exp.Sum: ("sum", "this"),
     exp.Count: ("count", "this"),
 }
@@ -58,7 +61,7 @@ _PARTS: dict[type[exp.Expr], str] = {
     exp.DayOfWeek: "dow",
 }
 _NAMED = {"julianday": "julianday", "date": "date", "datetime": "datetime", "time": "time", "total": "sum"}
-_DATE_RESULTS = frozenset({"date", "datetime", "shift", "trunc"})
+_DATE_RESULTS = frozenset({"date", "datetime", "shift", "trunc", "zone"})
 _DAYS = {
     "day": 1,
     "week": 7,
@@ -120,7 +123,9 @@ def _modelled(node: exp.Expr, read: Read, is_date: Callable[[Cell], bool]) -> Te
         case exp.JSONExtract() | exp.JSONExtractScalar():
             path = node.expression
             keys = [part.name for part in path.find_all(exp.JSONPathKey)] or [path.name]
-            return Call("json", (read(node.this), *map(Const, keys)))
+            inner = read(node.this)
+            start = inner.args if type(inner) is Call and inner.name == "json" else (inner,)
+            return Call("json", (*start, *map(Const, keys)))
         case exp.Anonymous():
             return _named(node.name.lower(), [read(part) for part in node.expressions])
     return None
@@ -177,4 +182,6 @@ def _cast(to: exp.DataType, term: Term) -> Term:
         return Call("number", (term,))
     if to.is_type(*exp.DataType.TEXT_TYPES):
         return Call("text", (term,))
+    if to.is_type("boolean"):
+        return Call("boolean", (term,))
     return Call("date", (term,)) if to.is_type("date") else term

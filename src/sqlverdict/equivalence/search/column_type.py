@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from sqlverdict.equivalence.search.compound import list_of
+from sqlverdict.equivalence.search.compound import is_writable, list_of
 from sqlverdict.equivalence.search.functions import as_moment, is_moment, moment_text
 from sqlverdict.facts.observed import DATE, NUMERAL, TIME, TIMESTAMP, WHOLE, ColumnProfile
 from sqlverdict.schema import Column, Kind
@@ -34,6 +34,17 @@ _TEXT_KINDS = (
     (TIMESTAMP, Kind.TIMESTAMP),
     (TIME, Kind.TIME),
 )
+
+
+def size_of_type(type_name: str) -> tuple[int, ...]:
+    found = re.search(r"\((\d+)(?:\s*,\s*(\d+))?\)", type_name)
+    return tuple(int(number) for number in found.groups() if number) if found else ()
+
+
+def is_zoned(column: Column) -> bool:
+    return column.kind is Kind.TIMESTAMP and bool(
+        re.search("with time zone|timestamptz", column.type.lower())
+    )
 
 
 @dataclass(eq=False)
@@ -74,8 +85,7 @@ class ColumnType:
 
     @cached_property
     def size(self) -> tuple[int, ...]:
-        found = re.search(r"\((\d+)(?:\s*,\s*(\d+))?\)", self.column.type)
-        return tuple(int(number) for number in found.groups() if number) if found else ()
+        return size_of_type(self.column.type)
 
     def fit(self, value: Any) -> Any:
         """The value as this type would hold it. None, or an exception, if it cannot."""
@@ -95,7 +105,7 @@ class ColumnType:
         if self.look in (Kind.DATE, Kind.TIMESTAMP) and is_moment(text):
             is_epoch = self.dialect == "mysql" and self.column.type.lower().startswith("timestamp")
             return None if is_epoch and not "1970-01-02" < text < "2038-01-18" else self._fit_moment(text)
-        if "\0" in text or not text.isprintable():
+        if not is_writable(text):
             return None
         match kind:
             case Kind.TEXT:
@@ -125,9 +135,20 @@ class ColumnType:
         if is_loose and not example and (len(text) > 10 or self.storage is Kind.TEXT):
             return text
         plain = moment_text(as_moment(text))
+        if text.endswith(".5") and self._holds_fractions:
+            return f"{plain}.5"
         return (
             plain.replace(" ", example[10]) + re.sub(r"\d", "0", example[19:]) if len(example) > 10 else plain
         )
+
+    @cached_property
+    def _holds_fractions(self) -> bool:
+        """Of a second."""
+        if self.storage is not Kind.TIMESTAMP or self.dialect == "sqlite":
+            return False
+        if self.size:
+            return self.size[0] > 0
+        return self.dialect != "mysql" and self.column.type.lower() not in ("timestamp_s", "smalldatetime")
 
     def fit_number(self, number: int | float) -> int | float | None:
         kind, type_name = self.storage, self.column.type.lower()

@@ -35,12 +35,18 @@ _LIST = re.compile(r"(.+?)\s*(?:\[(\d*)\]| array)", re.IGNORECASE | re.DOTALL)
 _MEMBERS = re.compile(r"(struct|map|union)\s*\((.+)\)", re.IGNORECASE | re.DOTALL)
 _FIELD = re.compile(r'\s*(?:"((?:[^"]|"")+)"|(\S+))\s+(.+)', re.DOTALL)
 _FIRST_LABEL = re.compile(r"enum\s*\(\s*'([^']*)'", re.IGNORECASE)
+_UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 _MAX_CONTENTS = 6
 
 
 def has_values(column: Column, dialect: str) -> bool:
     """False for a type such as a geometry, of which only NULL can be written."""
     return column.kind is not Kind.OTHER or dialect == "sqlite" or bool(nth_text(column.type, dialect, 0))
+
+
+def is_writable(text: str) -> bool:
+    """No SQL text can carry a NUL, or half of a surrogate pair."""
+    return not _UNWRITABLE.search(text)
 
 
 def element_type(type_name: str) -> str | None:
@@ -138,7 +144,7 @@ def _with_members(type_name: str, dialect: str, n: int, chosen: dict[int, Any]) 
 def _suits(type_name: str, dialect: str, literal: Any) -> bool:
     kind = kind_of(type_name, dialect)
     if isinstance(literal, str):
-        return kind is Kind.TEXT and literal.isprintable() and not _FIRST_LABEL.match(type_name.strip())
+        return kind is Kind.TEXT and is_writable(literal) and not _FIRST_LABEL.match(type_name.strip())
     return kind.is_number and (kind is not Kind.INTEGER or isinstance(literal, int))
 
 

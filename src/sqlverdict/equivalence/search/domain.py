@@ -10,6 +10,7 @@ from typing import Any
 from sqlverdict.equivalence.search.column_checks import ColumnChecks
 from sqlverdict.equivalence.search.column_type import ColumnType
 from sqlverdict.equivalence.search.compound import has_values
+from sqlverdict.equivalence.search.documents import Fields, completed, objection_to
 from sqlverdict.equivalence.search.ordinary import OrdinaryValues
 from sqlverdict.facts.declared import NotNull
 from sqlverdict.facts.observed import ColumnProfile
@@ -31,6 +32,8 @@ class Domain:
     checks: ColumnChecks | None = None
     parent: Domain | None = None
     """The column that a foreign key points it to."""
+    fields: Fields = field(default_factory=dict)
+    """Of a JSON column: those that the queries name."""
     usual: list[Any] = field(default_factory=list)
     unusual: list[Any] = field(default_factory=list)
     """The pool of values worth trying, split by whether an observed format objects."""
@@ -68,7 +71,11 @@ class Domain:
             return None
         if (key := (type(value), value)) not in self._objections:
             phrase = value not in self.exempt and self.profile.objection(value)
-            self._objections[key] = f"{self.table.name}.{self.column.name} {phrase}" if phrase else None
+            name = f"{self.table.name}.{self.column.name}"
+            if self.fields and (of_a_field := objection_to(value, self.fields)):
+                self._objections[key] = f"{name}.{of_a_field}"
+            else:
+                self._objections[key] = f"{name} {phrase}" if phrase else None
         return self._objections[key]
 
     def offer(self, value: Any) -> Any:
@@ -78,6 +85,8 @@ class Domain:
             pool = self.unusual if self.objection(fitted) else self.usual
             if fitted not in pool:
                 pool.append(fitted)
+                if self.fields and pool is self.unusual:
+                    self.offer(completed(fitted, self.fields))
         return fitted
 
     def fit(self, value: Any) -> Any:
@@ -118,6 +127,8 @@ class Domain:
         if choices := self.column.enum or (profile and profile.flag):
             allowed = [value for value in map(self.fit, choices) if value is not None]
             return allowed[n % len(allowed)] if allowed else None
+        if self.fields and (document := self.fit(completed(self._ordinary.nth(n), self.fields, n))):
+            return document
         if self._distinct:
             return self._fresh[n % self._distinct]
         fallback = None

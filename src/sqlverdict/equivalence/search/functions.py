@@ -8,9 +8,10 @@ import math
 import operator
 import re
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import reduce
 from typing import Any
+from zoneinfo import ZoneInfo
 
 _LEADING_NUMBER = re.compile(r"\s*-?\d+(\.\d+)?")
 _MODIFIER = re.compile(r"\s*([+-]?\s*\d+(?:\.\d+)?)\s*([a-z]+?)s?\s*")
@@ -42,6 +43,10 @@ def as_number(value: Any) -> int | float:
     return 0 if not found else float(found[0]) if found[1] else int(found[0])
 
 
+def as_truth(value: Any) -> bool:
+    return value.lower() in ("true", "t", "yes", "y", "1") if isinstance(value, str) else bool(value)
+
+
 def as_moment(value: Any) -> datetime:
     if not isinstance(value, str) or value[4:5] != "-":
         raise ValueError(value)
@@ -62,6 +67,16 @@ def moment_text(moment: datetime) -> str:
 
 def from_julian_day(day: float) -> str:
     return moment_text(_EPOCH + timedelta(seconds=round((day - _JULIAN_DAY_OF_EPOCH) * 86400)))
+
+
+def in_zone(value: str, zone: str) -> str:
+    """The local reading of a moment in UTC."""
+    try:
+        return moment_text(
+            as_moment(value).replace(tzinfo=UTC).astimezone(ZoneInfo(zone)).replace(tzinfo=None)
+        )
+    except OSError:
+        raise ValueError(zone) from None
 
 
 def shifted(value: str, amount: Any, unit: str) -> str:
@@ -129,6 +144,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "ceil": lambda value: math.ceil(as_number(value)),
     "integer": lambda value: int(as_number(value)),
     "number": as_number,
+    "boolean": as_truth,
     "text": str,
     "||": lambda *parts: "".join(map(str, parts)),
     "lower": lambda value: str(value).lower(),
@@ -146,5 +162,6 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "part": _part,
     "trunc": _truncated,
     "shift": shifted,
+    "zone": in_zone,
     "json": lambda value, *keys: reduce(operator.getitem, keys, json.loads(value)),
 }

@@ -320,6 +320,8 @@ class _Reader:
                     else "ilike"
                 )
                 return self._atom(name, term(node.this), term(node.expression))
+            case exp.RegexpLike() | exp.RegexpILike() | exp.RegexpFullMatch():
+                return self._atom("regexp", term(node.this), term(node.expression))
             case _ if type(node) in _OPERATORS:
                 left, right = term(node.this), node.expression
                 if isinstance(right, exp.Any | exp.All):

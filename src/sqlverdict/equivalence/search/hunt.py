@@ -26,6 +26,7 @@ DATABASES = 400
 _DATABASES_FOR_ANY_PAIR = 100
 _DATABASES_FOR_A_TABLE_OR_CONDITION = 12
 _SHARE_THAT_MAY_BREAK_OBSERVED_FACTS = 0.25
+_SHARE_WHERE_ANY_WITNESS_COUNTS = 0.5
 _DATABASES_TO_FIND_A_SMALLER_WITNESS = 80
 _SMALL_TABLE = 3
 _MAX_DEAD_ENDS = 10
@@ -96,7 +97,7 @@ class Hunt:
         self._keys_suffice = False
         is_slow = any(venue.dialect != "sqlite" for venue in arena.venues)
         self._max_dead_ends = _MAX_DEAD_ENDS_ON_A_SLOW_ENGINE if is_slow else _MAX_DEAD_ENDS
-        self._on_nothing = tuple(arena.results_on_nothing)
+        self._on_nothing = tuple(side.on_nothing for side in arena.sides)
         self._remaining = self._screened()
 
     def run(self, at_most: int | None = None) -> Findings:
@@ -134,7 +135,12 @@ class Hunt:
         generator, random = self._generator, Random(self._seed)
         budget = self._budget - 1 if self._layout.tables else 0
         has_observed_facts = self._layout.domains.profile is not None
-        plausible = budget - int(budget * _SHARE_THAT_MAY_BREAK_OBSERVED_FACTS * has_observed_facts)
+        free = (
+            _SHARE_THAT_MAY_BREAK_OBSERVED_FACTS
+            if self._must_be_plausible
+            else _SHARE_WHERE_ANY_WITNESS_COUNTS
+        )
+        plausible = budget - int(budget * free * has_observed_facts)
         for number in self._numbers(plausible, budget):
             if number % 16 == 0:
                 enter_phase("search", _SECONDS_FOR_A_BATCH)

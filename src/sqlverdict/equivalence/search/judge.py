@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from sqlverdict.compare.rules import Rule
 from sqlverdict.compare.ties import Ranking
-from sqlverdict.engines import Result
+from sqlverdict.engines import Result, Row
 from sqlverdict.equivalence.search.layout import Database
 from sqlverdict.equivalence.search.row_orders import RowOrders
 from sqlverdict.equivalence.search.sandbox import MAX_RESULT_ROWS, Sandbox
@@ -18,7 +18,8 @@ from sqlverdict.sql.query import Query
 NO_TIE_AT_A_LIMIT = "no rows tie at the LIMIT"
 NO_TIE_IN_THE_ORDER = "no rows tie in the candidate's sort keys"
 SOME_ROW_MATCHES = "some row matches (if none does, one query returns no rows and the other a row of NULL)"
-NEEDS_OF_RESULTS = (NO_TIE_AT_A_LIMIT, NO_TIE_IN_THE_ORDER, SOME_ROW_MATCHES)
+SOMETHING_TO_TOTAL = "there is something to total (if not, one query returns NULL and the other 0)"
+NEEDS_OF_RESULTS = (NO_TIE_AT_A_LIMIT, NO_TIE_IN_THE_ORDER, SOME_ROW_MATCHES, SOMETHING_TO_TOTAL)
 
 _MAX_ANSWERS = 60
 _FEW_ORDERS = 6
@@ -34,6 +35,8 @@ class Side:
     """One, or for a query that reads the clock, one for each of several instants."""
 
     may_pick_a_row: bool = True
+    on_nothing: list[Row] | None = None
+    """What it returns on empty tables. None if it fails there, as a share of no rows does."""
 
     @property
     def query(self) -> Query:
@@ -237,10 +240,34 @@ class Judge:
             ):
                 needs.append(NO_TIE_AT_A_LIMIT)
                 break
-        fewer, more = sorted((expected[0].result.rows, actual[0].result.rows), key=len)
-        if not fewer and len(more) == 1 and all(cell is None for cell in more[0]):
-            needs.append(SOME_ROW_MATCHES)
-        return tuple(needs)
+        return (*needs, *self._needs_of_no_match(expected[0].result, actual[0].result))
+
+    def _needs_of_no_match(self, expected: Result, actual: Result) -> Iterator[str]:
+        """A NULL is excused only if the query gives it on empty tables too, and so did not read it."""
+        results = expected, actual
+        made_up = [_nulls_in(side.on_nothing) for side in self._sides]
+        nulls = [_nulls_in(result.rows) for result in results]
+        sizes = [len(result.rows) for result in results]
+        if sorted(sizes) == [0, 1]:
+            index = sizes.index(1)
+            if len(nulls[index] & made_up[index]) == len(results[index].rows[0]):
+                yield SOME_ROW_MATCHES
+        elif (
+            sizes == [1, 1]
+            and any(nulls)
+            and all(map(set.issubset, nulls, made_up))
+            and self.same(_with_zero_for_null(expected), _with_zero_for_null(actual), False)
+        ):
+            yield SOMETHING_TO_TOTAL
+
+
+def _nulls_in(rows: list[Row] | None) -> set[int]:
+    """Of a result of one row."""
+    return {place for place, cell in enumerate(rows[0]) if cell is None} if rows and len(rows) == 1 else set()
+
+
+def _with_zero_for_null(result: Result) -> Result:
+    return replace(result, rows=[tuple(0 if cell is None else cell for cell in row) for row in result.rows])
 
 
 def _first_rows(query: Query, count: int) -> str:

@@ -87,8 +87,11 @@ class TableLayout:
 class Domains:
     """One domain for each column, shared by the search and the completion of its witness."""
 
-    def __init__(self, schema: Schema, profile: Profile | None, exempt: frozenset[Any]) -> None:
-        self.schema, self.profile, self._exempt = schema, profile, exempt
+    def __init__(
+        self, schema: Schema, profile: Profile | None, exempt: frozenset[Any], words: set[str]
+    ) -> None:
+        """`words` are those of the queries, and choose the fields of JSON that matter."""
+        self.schema, self.profile, self._exempt, self._words = schema, profile, exempt, words
         self.usage: dict[tuple[Table, int], Kind] = {}
         self.observed_keys: dict[Table, list[ForeignKey]] = {}
         self._known: dict[tuple[Table, int], Domain] = {}
@@ -105,6 +108,8 @@ class Domains:
                 else None
             )
             domain = Domain(table, column, self.schema.dialect, sample, self._exempt, usage, checks)
+            if self.profile and column.kind is Kind.JSON and column.name.lower() in self._words:
+                domain.fields = self.profile.documents(table, column).fields(self._words)
             self._known[table, position] = domain
             self._open.add(domain)
             for key, parent in self.foreign_keys(table):

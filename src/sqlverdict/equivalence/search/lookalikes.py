@@ -31,7 +31,7 @@ def text_like(example: str | None, n: int) -> str:
     if example is None:
         return word(n).title()
     if re.fullmatch(r"[^@\s]+@[^@\s]+\.\w+", example):
-        return f"{word(n)}@example.com"
+        return f"{word(n)}@{'mail.' * (n % 3 == 2)}example.com"
     if example.startswith(("http://", "https://")):
         return f"https://example.com/{word(n)}"
     runs = list(_RUNS.finditer(example))

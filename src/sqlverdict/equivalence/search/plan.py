@@ -143,7 +143,8 @@ def _combined(variable: Variable) -> list[Any]:
         for atom, cell, wanted in wants:
             steps = (step for value in values for step in (value, *aimed_values(atom, cell, {cell: value})))
             fitted = (value for value in dict.fromkeys(map(lead.fit, steps)) if value is not None)
-            values = [value for value in fitted if truth(atom, {cell: value}) is not (not wanted)][:4]
+            met = [value for value in fitted if truth(atom, {cell: value}) is not (not wanted)]
+            values = sorted(met, key=lambda value: lead.objection(value) is not None)[:4]
         found += values
     if len(numbers := sorted(v for v in (*lead.usual, *lead.unusual) if type(v) in (int, float))) > 1:
         found += [(low + high) / 2 for low, high in pairwise(numbers)]

@@ -10,10 +10,12 @@ from typing import Any
 from sqlglot import exp
 
 from sqlverdict.equivalence.search.compound import holding
+from sqlverdict.equivalence.search.domain import Domain
 from sqlverdict.equivalence.search.functions import as_moment, is_moment
 from sqlverdict.equivalence.search.guide import literal_value
 from sqlverdict.equivalence.search.layout import Layout
 from sqlverdict.equivalence.search.pattern import Pattern
+from sqlverdict.equivalence.search.regex_examples import examples_of
 from sqlverdict.equivalence.search.solve import aimed_values, inverted
 from sqlverdict.equivalence.search.terms import COMPARISONS, Call, Cell, Const, Term, cells_of, parts_of
 from sqlverdict.schema import Kind, Table
@@ -24,6 +26,11 @@ _HALF_A_DAY = 43_200
 _READS_EPOCHS = re.compile("epoch|to_timestamp|unixtime|timestamp_seconds", re.IGNORECASE)
 _READ_DATES = frozenset({"date", "datetime", "julianday", "strftime", "part", "trunc", "shift", "time"})
 _READ_NUMBERS = frozenset({"+", "-", "*", "/", "%", "sum", "abs", "round", "integer", "number"})
+_READ_THE_CALENDAR = frozenset({"strftime", "trunc", "shift", "?"})
+# A Sunday in the ISO year before, a month's end in the ISO year after, and a leap day.
+_CALENDAR_EDGES = ("2023-01-01", "2024-12-31", "2024-02-29")
+_FINE_FRACTIONS = (1.03125, 7.765625)
+_FRACTIONAL = (Kind.DECIMAL, Kind.FLOAT)
 _RESHAPE_TEXT = frozenset({"lower", "upper", "trim", "length", "substr", "instr", "replace"})
 
 
@@ -124,6 +131,10 @@ def offer_values(pattern: Pattern, layout: Layout) -> None:
     for call in _calls(pattern):
         if call.name in ("number", "integer"):  # these sort one way as text and the other as numbers
             offer(call, lambda cell: (9, 10) if domains[cell].type.storage is Kind.TEXT else ())
+        if call.name == "round" and call.args and type(call.args[0]) is Call:
+            offer(call, lambda cell: _FINE_FRACTIONS if domains[cell].type.storage in _FRACTIONAL else ())
+        if call.name in _READ_THE_CALENDAR:
+            offer(call, lambda cell: _CALENDAR_EDGES if _has_a_calendar(domains[cell]) else ())
         for place, arg in enumerate(call.args):
             if type(arg) is Cell and arg in domains:
                 for value in _awkward_arguments(call, place, ordinary[arg]):
@@ -138,10 +149,18 @@ def _awkward_arguments(call: Call, place: int, ordinary: Any) -> list[Any]:
         inserted = [f"{ordinary[:2]}{text}{ordinary[2:]}" for text in constants if isinstance(text, str)]
         return [ordinary.swapcase(), f" {ordinary} ", f"{ordinary} {ordinary} {ordinary}", *inserted]
     if call.name in ("abs", "round", "floor", "ceil", "integer", "%"):
-        return [-3, -2.5, 2.5, 1.03125, 7.765625]
+        return [-3, -2.5, 2.5, *_FINE_FRACTIONS]
     if call.name in ("/", "sum", "count", "coalesce"):
         return [0] * (call.name != "/" or place == 1) + constants * (call.name == "coalesce")
+    if call.name == "regexp" and place == 0 and isinstance(ordinary, str):
+        examples = [text for pattern in constants for text in examples_of(str(pattern))]
+        return [text for each in examples for text in (each, f"{ordinary}{each}{ordinary}{each}")]
     return constants if call.name == "?" else []
+
+
+def _has_a_calendar(domain: Domain) -> bool:
+    """SQLite has no ISO weeks, and adds months in only one way."""
+    return domain.type.storage in (Kind.DATE, Kind.TIMESTAMP) and domain.dialect != "sqlite"
 
 
 def _calls(pattern: Pattern) -> Iterator[Call]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from sqlglot import exp, transpile
 
 from sqlverdict.engines import Result
+from sqlverdict.equivalence.search.column_type import is_zoned
 from sqlverdict.equivalence.search.layout import Database, Layout, Record
 from sqlverdict.equivalence.search.literals import as_text
 from sqlverdict.equivalence.search.sandbox import Sandbox
@@ -24,10 +25,15 @@ _NUMBER_COLUMN = Column(name=_NUMBER, type="INTEGER", kind=Kind.INTEGER)
 
 class ShadowSandbox(Sandbox):
     def __init__(
-        self, layout: Layout, tables: list[Table], dialect: str, run: Callable[[str], Result]
+        self,
+        layout: Layout,
+        tables: list[Table],
+        dialect: str,
+        run: Callable[[str], Result],
+        zone: str | None,
     ) -> None:
         super().__init__(layout, tables, dialect)
-        self._run = run
+        self._run, self._zone = run, zone
         self.gains_from_batches = dialect == "duckdb"  # planning a query takes it far longer than running one
         self._names = {table: self.name_of(index) for index, table in enumerate(tables)}
         self._views: list[str] = []
@@ -113,7 +119,12 @@ class ShadowSandbox(Sandbox):
                 ", ".join([as_text(row[position], self.dialect) for position in stored]) for row in rows
             ]
             listed = "), (".join(values) or ", ".join(["NULL"] * len(stored))
-            typed = ", ".join(self._typed(f"c{position}", columns[position]) for position in stored)
+            cells = {position: f"c{position}" for position in stored}
+            for position, domain in layout.domains.items():
+                if self._zone and is_zoned(domain.column) and is_zoned(columns[position]):
+                    zone = as_text(self._zone, self.dialect)
+                    cells[position] = f"timezone({zone}, CAST(c{position} AS TIMESTAMP))"
+            typed = ", ".join(self._typed(cell, columns[position]) for position, cell in cells.items())
             select = f"SELECT {typed} FROM (VALUES ({listed})) AS v ({', '.join(f'c{p}' for p in stored)})"
         else:
             select = self._portable_rows(table, stored, rows)

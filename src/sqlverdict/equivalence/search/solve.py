@@ -9,16 +9,20 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
+from sqlverdict.equivalence.search.documents import spellings, with_field
 from sqlverdict.equivalence.search.functions import (
     PART_FORMATS,
     UnknownValueError,
     as_moment,
     as_number,
+    as_truth,
     from_julian_day,
+    in_zone,
     is_moment,
     moment_text,
     shifted,
 )
+from sqlverdict.equivalence.search.regex_examples import examples_of
 from sqlverdict.equivalence.search.terms import (
     COMPARISONS,
     Call,
@@ -74,6 +78,9 @@ def near(value: Any) -> list[Any]:
         day = value[:10]
         with suppress(*_FAILURES):
             around = [shifted(day, 1, "day"), shifted(day, -1, "day"), day, f"{day} 12:30:00"]
+            around += [f"{value}.5"] * value.endswith(":59")  # after "the last second", and before the next
+            if (offset := datetime.fromisoformat(value).utcoffset()) is not None:
+                around.append(moment_text(as_moment(value) - offset))
             return [value, *around, *(shifted(moment_text(as_moment(value)), s, "second") for s in (-1, 1))]
     if re.fullmatch(r"\d{1,15}", value):
         return [value, *(str(n).zfill(len(value)) for n in (int(value) - 1, int(value) + 1) if n >= 0)]
@@ -106,6 +113,12 @@ def _near_condition(condition: Term, cell: Cell, values: Values) -> Iterator[Any
                 yield from inverted(text, target, cell, values)
         else:
             yield from (value[:cut] for value in [str(evaluate(text, values))] for cut in (None, 2))
+    elif condition.name == "regexp":
+        text, pattern = condition.args
+        for example in examples_of(str(evaluate(pattern, values))):
+            filler = "X" if example.isupper() else "x"
+            for target in (example, example + filler, filler + example, example.swapcase()):
+                yield from inverted(text, target, cell, values)
     elif condition.name != "is null":
         for target in (1, 0):
             yield from inverted(condition, target, cell, values)
@@ -149,6 +162,10 @@ def _invert(term: Term, target: Any, cell: Cell, values: Values) -> Iterator[Any
     present = None
     with suppress(UnknownValueError):
         present = evaluate(inner, values)
+    if term.name == "integer" and type(inner) is Call and inner.name == "json":
+        # The field is cast from its text, where a fraction is an error.
+        yield from inverted(inner, int(as_number(target)), cell, values)
+        return
     for wanted in _arguments_for(term.name, position, args, present, target):
         yield from inverted(inner, wanted, cell, values)
 
@@ -210,11 +227,13 @@ def _arguments_for(name: str, position: int, args: list[Any], present: Any, targ
             following = shifted(moment_text(as_moment(target)), 1, args[1])
             return [target, shifted(following, -1, "second"), following]
         case "json":
-            document = target
-            for key in reversed(args[1:]):
-                document = {key: document}
             known = json.loads(text) if text.startswith("{") else {}
-            return [json.dumps(known | document)]
+            return [json.dumps(with_field(known, tuple(args[1:]), each)) for each in spellings(target)]
+        case "boolean":
+            return [as_truth(target)]
+        case "zone":  # which way it moves depends on whether the value has a zone already
+            offset = as_moment(in_zone(moment_text(as_moment(target)), args[1])) - as_moment(target)
+            return [moment_text(as_moment(target) + sign * offset) for sign in (-1, 1)]
         case "shift":
             return [shifted(target, -as_number(args[1]), args[2])]
     return [target]

@@ -9,9 +9,12 @@ from functools import lru_cache
 from sqlglot import ErrorLevel
 from sqlglot.errors import SqlglotError
 
+from sqlverdict.equivalence.search.column_type import is_zoned
+from sqlverdict.equivalence.search.compound import element_type
 from sqlverdict.equivalence.search.meaning import keep_meaning
 from sqlverdict.errors import QueryError
 from sqlverdict.schema import Column, Kind, Schema, Table, UniqueIndex
+from sqlverdict.schema.kinds import kind_of
 from sqlverdict.sql.dialects import IGNORES_TEXT_CASE, quote_text
 from sqlverdict.sql.query import Query
 
@@ -98,6 +101,11 @@ def _type(column: Column, dialect: str) -> str:
             return f"DECIMAL{size[0]}"
         if column.kind is Kind.INTEGER and re.search("big|64|8|long", column.type.lower()):
             return "BIGINT"
+        if is_zoned(column):
+            return "TIMESTAMPTZ"
+        if element := element_type(column.type):
+            item = replace(column, type=element, kind=kind_of(element, "postgres"))
+            return f"{_type(item, dialect)}[]"
         if column.kind in _DUCKDB_TYPES:
             return _DUCKDB_TYPES[column.kind]
     return _TYPES.get(column.kind, "TEXT") + " PRECISION" * (

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlverdict.equivalence.search.functions import FUNCTIONS, UnknownValueError, as_number
+from sqlverdict.equivalence.search.functions import FUNCTIONS, UnknownValueError, as_number, as_truth
 
 
 class Cell(NamedTuple):
@@ -98,6 +98,8 @@ def _comparing(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool
     def across_types(left: Any, right: Any) -> bool:
         if isinstance(left, str) is isinstance(right, str):
             return compare(left, right)
+        if bool in (type(left), type(right)):
+            return compare(as_truth(left), as_truth(right))
         return compare(as_number(left), as_number(right))
 
     return across_types

@@ -12,6 +12,7 @@ from sqlverdict.equivalence.search.mysql_shadow import MySQLSandbox
 from sqlverdict.equivalence.search.picks import may_pick_a_row
 from sqlverdict.equivalence.search.reading import INSTANTS, resolve_or_list
 from sqlverdict.equivalence.search.sandbox import MAX_RESULT_ROWS, Sandbox, SQLiteSandbox
+from sqlverdict.equivalence.search.second_database import schema_on
 from sqlverdict.equivalence.search.shadow import ShadowSandbox
 from sqlverdict.equivalence.search.stand_in import schema_for, transpiled
 from sqlverdict.errors import QueryError, QueryLimitError
@@ -45,20 +46,26 @@ class Venue:
         return self.spoken != self.dialect
 
     def schema(self, schema: Schema) -> Schema:
-        return (
-            schema
-            if self.engine and schema.dialect == self.dialect
-            else schema_for(schema, self.spoken, self.dialect)
-        )
+        if self.engine and schema.dialect == self.dialect:
+            return schema
+        if self.engine and self.engine.is_cheap:
+            return schema_on(self.engine.schema(), schema)
+        return schema_for(schema, self.spoken, self.dialect)
 
-    def sandbox(self, layout: Layout) -> Sandbox:
+    def session_zone(self) -> str | None:
+        if self.dialect not in ("duckdb", "postgres"):
+            return None
+        return str(self._run("SELECT current_setting('TimeZone')").rows[0][0])
+
+    def sandbox(self, layout: Layout, zone: str | None = None) -> Sandbox:
+        """`zone` is the one that zoned timestamps are written in, if not the session's."""
         original = layout.domains.schema
         own = self.schema(original)
         tables = [own.tables[original.tables.index(table.table)] for table in layout.tables]
         if self.dialect == "sqlite":
             return SQLiteSandbox(layout, tables)
         shadows = MySQLSandbox if self.dialect == "mysql" else ShadowSandbox
-        return shadows(layout, tables, self.dialect, self._run)
+        return shadows(layout, tables, self.dialect, self._run, zone)
 
     def side(self, query: Query, sandbox: Sandbox) -> Side:
         """Raises QueryError if the query cannot be made to run on generated rows alone."""

@@ -21,6 +21,8 @@ def suspects(reference: Resolved, candidate: Resolved) -> Iterator[FailureCause]
     """The likeliest first."""
     right, wrong = _Traits(reference), _Traits(candidate)
     lacks_tables = not right.needed_tables <= wrong.tables
+    if right.tables and not wrong.tables:
+        yield FailureCause.TABLE
     if right.tested_values != wrong.tested_values and not (lacks_tables and _only_moved(right, wrong)):
         yield FailureCause.FILTER
     if lacks_tables or (right.tables - wrong.tables and wrong.tables - right.tables):
@@ -37,8 +39,10 @@ def suspects(reference: Resolved, candidate: Resolved) -> Iterator[FailureCause]
         yield FailureCause.APPROACH
     if right.aggregates != wrong.aggregates:
         yield FailureCause.AGGREGATE
-    if kinds & {Kind.TABLE, Kind.JOIN}:
+    if kinds & {Kind.TABLE, Kind.JOIN} and (right.joins or wrong.joins):
         yield FailureCause.JOIN
+    if Kind.TABLE in kinds and reference.views.keys() != candidate.views.keys():
+        yield FailureCause.TABLE
     if Kind.GROUPING in kinds and right.aggregates and not _is_grouping_padded(right, wrong):
         yield FailureCause.AGGREGATE
     if kinds & {Kind.FILTER, Kind.HAVING}:
@@ -65,6 +69,7 @@ class _Traits:
         nodes = list(resolved.query.tree.dfs())
         self.tables = {table for table in resolved.tables if table not in resolved.views}
         self.selects = sum(isinstance(node, exp.Select) for node in nodes)
+        self.joins = any(isinstance(node, exp.Join) for node in nodes)
         self.aggregates = {self._aggregate(node) for node in nodes if is_aggregate(node)}
         self.links = {self._names(node) for node in nodes if self._is_link(node)}
         """The pairs of columns that joins make equal."""
