@@ -13,6 +13,7 @@ from sqlverdict.names.scopes import Resolved, Scope, Source, SourceColumn
 from sqlverdict.policy.narrowing import Columns, Narrowing
 from sqlverdict.policy.passing import Place, Places, behind, group_keys, is_one_group, pushed_down
 from sqlverdict.schema import Kind
+from sqlverdict.sql.conditions import conjuncts
 
 _CALENDAR = re.compile(r"(?:dim_?|d_)?(?:dates?|calendar)(?:_?dim)?", re.IGNORECASE)
 _REJECT_NULL = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.In, exp.Between, exp.Like)
@@ -51,13 +52,13 @@ class Holding:
         return Narrowing(self._resolved, scope, held, lambda inner: self._is_a_lookup(inner, held))
 
     def _spread(self, select: Narrowing) -> Iterator[SourceColumn]:
-        where = _conjuncts(select.scope.node.args.get("where"))
+        where = list(conjuncts(select.scope.node.args.get("where")))
         for condition in where:
             yield from select.columns(condition)
             inner = self._resolved.scope(condition.this) if isinstance(condition, exp.Exists) else None
             if inner and not is_one_group(inner):
                 yield from self.held_in(inner, outer=select.held)
-        for condition in _conjuncts(select.scope.node.args.get("having")):
+        for condition in conjuncts(select.scope.node.args.get("having")):
             yield from select.columns(condition) & group_keys(select)
         tested = [
             each.this
@@ -121,23 +122,12 @@ class Holding:
                 yield Place(output.name.lower(), position)
 
 
-def _conjuncts(node: exp.Expr | None) -> list[exp.Expr]:
-    found, pending = [], [] if node is None else [node]
-    while pending:
-        part = pending.pop()
-        if isinstance(part, exp.Where | exp.Having | exp.Paren | exp.And):
-            pending += part.iter_expressions()
-        else:
-            found.append(part)
-    return found
-
-
 def _held_by_joins(select: Narrowing, present: set[Source]) -> Iterator[SourceColumn]:
     """`present` are the sources that WHERE needs a row of, which makes an outer join to them inner."""
     sources = select.scope.sources
     for index, source in enumerate(sources):
         if source.join is not None:
-            found = {each for part in _conjuncts(source.join.args.get("on")) for each in select.columns(part)}
+            found = {each for part in conjuncts(source.join.args.get("on")) for each in select.columns(part)}
             for pair in select.scope.using:
                 if pair[1].source is source and not select.held.isdisjoint(pair):
                     found.update(pair)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache, partial
@@ -14,6 +14,7 @@ from sqlglot import exp
 from sqlverdict.errors import InputError, QueryError, QueryLimitError
 from sqlverdict.files.columns import shown
 from sqlverdict.policy import values
+from sqlverdict.sql.conditions import conjuncts
 from sqlverdict.sql.query import Query
 
 Evaluator = Callable[[Sequence[Any]], Any]
@@ -106,7 +107,7 @@ def parse_invariant(text: str) -> tuple[Condition, ...]:
     if any(node.depth > _MAX_DEPTH for node in tree.walk()):
         raise InputError("nests too deeply. Split it into several")
     conditions = []
-    for node in _conjuncts(tree):
+    for node in conjuncts(tree):
         columns = tuple(dict.fromkeys(each.name.lower() for each in node.find_all(exp.Column, bfs=False)))
         _evaluator(node, dict.fromkeys(columns, 0))
         _require_condition(node)
@@ -128,11 +129,6 @@ def _parse(text: str) -> exp.Expr:
         raise InputError("cannot be read as one SQL condition")
     condition: exp.Expr = select.args["where"].this
     return condition
-
-
-def _conjuncts(node: exp.Expr) -> Iterable[exp.Expr]:
-    node = node.unnest() if isinstance(node, exp.Paren) else node
-    return [*_conjuncts(node.this), *_conjuncts(node.expression)] if isinstance(node, exp.And) else [node]
 
 
 def _is_test(node: exp.Expr) -> bool:

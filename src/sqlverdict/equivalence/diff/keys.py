@@ -5,12 +5,13 @@ Blind to aliases, qualification, brackets, operand order and positions. This exp
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from decimal import Decimal, InvalidOperation
 
 from sqlglot import exp
 
 from sqlverdict.names.scopes import Output, QuotedText, Resolved, Scope, Source, SourceColumn
+from sqlverdict.sql.conditions import conjuncts
 
 Value = exp.Expr | SourceColumn
 
@@ -194,16 +195,6 @@ class Keys:
 def is_query(source: Source) -> bool:
     """A derived table or a CTE. A view counts as a table."""
     return source.scope is not None and source.table is None
-
-
-def conjuncts(condition: exp.Expr) -> Iterator[exp.Expr]:
-    pending = [condition]
-    while pending:
-        part = pending.pop()
-        if isinstance(part, exp.And | exp.Paren):
-            pending += part.iter_expressions(reverse=True)
-        else:
-            yield part
 
 
 def _namespace(name: str | None) -> str | None:

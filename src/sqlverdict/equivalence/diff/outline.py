@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from sqlglot import ErrorLevel, exp
 
-from sqlverdict.equivalence.diff.keys import Keys, Numbering, Value, conjuncts, is_query
+from sqlverdict.equivalence.diff.keys import Keys, Numbering, Value, is_query
 from sqlverdict.equivalence.diff.report import DifferenceKind as Kind
 from sqlverdict.names.scopes import Resolved, Scope, Source, SourceColumn
+from sqlverdict.sql.conditions import conjuncts
 
 _MAX_FRAGMENT = 120
 _ONE = exp.Literal.number(1)
@@ -118,7 +119,7 @@ class Outline:
             return
         clauses = (Kind.FILTER, "the filter", "where"), (Kind.HAVING, "HAVING", "having")
         for kind, noun, name in (*clauses, (Kind.FILTER, "QUALIFY", "qualify")):
-            for condition in conjuncts(clause.this) if (clause := node.args.get(name)) else ():
+            for condition in conjuncts(clause.this if (clause := node.args.get(name)) else None):
                 is_join = name == "where" and self._links_tables(condition)
                 for key, shown in self._halves(condition, keys):
                     yield part(*((Kind.JOIN, "the join condition") if is_join else (kind, noun)), key, shown)
@@ -165,7 +166,7 @@ class Outline:
             conditions = [
                 (key, shown)
                 for name in ("on", "match_condition")
-                for condition in (conjuncts(join.args[name]) if join.args.get(name) else ())
+                for condition in conjuncts(join.args.get(name))
                 if condition != exp.true()
                 for key, shown in self._halves(condition, keys)
             ]
