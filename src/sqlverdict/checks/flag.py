@@ -19,6 +19,9 @@ class Severity(StrEnum):
     """Must not be used: reject."""
 
 
+SERIOUS = (Severity.ERROR, Severity.CRITICAL)
+
+
 @dataclass(frozen=True, slots=True)
 class Location:
     """A span of the SQL as written. Lines and columns count from 1."""

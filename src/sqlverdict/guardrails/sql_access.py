@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 
-from sqlverdict.checks.flag import Severity
+from sqlverdict.checks.flag import SERIOUS
 from sqlverdict.errors import InputError, QueryError, RejectedSqlError, Rejection
 from sqlverdict.files.columns import plain_name
 from sqlverdict.names.lineage import Origin, trace
@@ -81,8 +81,7 @@ def _failures(
     check: str, sql: str, dialect: str, schema: Schema | None, policy: Policy | None = None
 ) -> list[str]:
     flags = verify(sql, dialect=dialect, policy=policy, checks=[check], schema=schema).flags
-    serious = (Severity.ERROR, Severity.CRITICAL)
-    return [flag.message for flag in flags if flag.check == check and flag.severity in serious]
+    return [flag.message for flag in flags if flag.check == check and flag.severity in SERIOUS]
 
 
 def schema_of_names(

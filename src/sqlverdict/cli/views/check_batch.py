@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from sqlverdict.checks.flag import Severity
+from sqlverdict.checks.flag import SERIOUS
 from sqlverdict.cli.terminal import draw, say
 from sqlverdict.cli.views.flags import DECISION_STYLES
 from sqlverdict.cli.views.layout import heading, plain_table
@@ -23,9 +23,8 @@ def print_worst(stopped: Sequence[tuple[str, Report]], out: Path | None) -> None
     )
     heading("Queries stopped, by check")
     table = plain_table("<>")
-    serious = (Severity.ERROR, Severity.CRITICAL)
     names = (
-        name for _, report in stopped for name in {f.check for f in report.flags if f.severity in serious}
+        name for _, report in stopped for name in {f.check for f in report.flags if f.severity in SERIOUS}
     )
     for name, count in sorted(Counter(names).items(), key=lambda pair: (-pair[1], pair[0])):
         table.add_row(name, f"{count:,}")

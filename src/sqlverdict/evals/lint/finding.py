@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from sqlverdict.cases import Case
-from sqlverdict.checks.flag import Flag, Severity
+from sqlverdict.checks.flag import SERIOUS, Flag, Severity
 
 
 class LintRule(StrEnum):
@@ -37,7 +37,7 @@ class Finding:
 
     @property
     def is_error(self) -> bool:
-        return self.flag.severity in (Severity.ERROR, Severity.CRITICAL)
+        return self.flag.severity in SERIOUS
 
     def to_dict(self) -> dict[str, Any]:
         flag = self.flag.to_dict()
