@@ -2,8 +2,6 @@
 
 import os
 import re
-import shutil
-import tempfile
 import threading
 from collections.abc import Callable
 from copy import copy
@@ -15,6 +13,7 @@ from sqlverdict.cases import Suite
 from sqlverdict.errors import InputError
 from sqlverdict.evals.loaders import load_suite
 from sqlverdict.evals.loaders.suite_yaml import parse_suite
+from sqlverdict.files.replace import replacing
 from sqlverdict.files.text import decode, read_bytes, unify_line_ends, without_fence
 from sqlverdict.files.yaml_tree import parse_yaml
 from sqlverdict.web.editing.rewrite import line_ending, rewrite
@@ -134,20 +133,13 @@ class SuiteFile:
         try:
             if not os.access(target, os.W_OK):
                 raise InputError("the file is read-only", path=self.path)
-            descriptor, name = tempfile.mkstemp(prefix=f".{target.name}.", suffix=".tmp", dir=target.parent)
-            draft = Path(name)
-            try:
-                with os.fdopen(descriptor, "wb") as file:
-                    file.write(after)
-                    file.flush()
-                    os.fsync(file.fileno())
-                shutil.copymode(target, draft)
-                # Editors take no lock, so look again at the last moment.
+            with replacing(target) as draft:
+                draft.write(after)
+                # Editors take no lock, so look again at the last moment, after the slow part.
+                draft.flush()
+                os.fsync(draft.fileno())
                 if target.read_bytes() != before:
                     raise ConflictError(f"{self.path.name} changed while it was being saved. Save again")
-                draft.replace(target)
-            finally:
-                draft.unlink(missing_ok=True)
         except OSError as error:
             raise InputError(f"the file cannot be written: {error.strerror}", path=self.path) from None
 
