@@ -17,7 +17,7 @@ from sqlverdict.schema import Schema, Table
 from sqlverdict.sql.query import Query
 
 _Ctes = dict[str, tuple[Scope, list[str]]]
-_QUERIES = (exp.Select, exp.SetOperation, exp.Subquery)
+QUERIES = (exp.Select, exp.SetOperation, exp.Subquery)
 _HANDLED = frozenset({"with_", "from_", "joins", "laterals", "expressions", "order"})
 _MAX_VIEW_DEPTH = 16
 
@@ -180,7 +180,7 @@ class _Resolver:
         )
         if isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier):
             self._named_source(node, source, ctes)
-        elif isinstance(node, exp.Subquery | exp.Lateral) and isinstance(node.this, _QUERIES):
+        elif isinstance(node, exp.Subquery | exp.Lateral) and isinstance(node.this, QUERIES):
             sees_siblings = isinstance(node, exp.Lateral) or self._dialect == "duckdb"
             source.scope = self._query(node.this, scope if sees_siblings else scope.parent, ctes)
             source.names = _output_names(source.scope)
@@ -280,7 +280,7 @@ class _Resolver:
             part = pending.pop()
             if isinstance(part, exp.Column):
                 self._binder.bind(part, scope, clause)
-            elif isinstance(part, _QUERIES):
+            elif isinstance(part, QUERIES):
                 self._query(part, scope, ctes)
             elif not isinstance(part, exp.Literal):
                 scope.is_plain &= not isinstance(part, exp.Columns)

@@ -10,6 +10,7 @@ from decimal import Decimal, InvalidOperation
 
 from sqlglot import exp
 
+from sqlverdict.names.resolve import QUERIES
 from sqlverdict.names.scopes import Output, QuotedText, Resolved, Scope, Source, SourceColumn
 from sqlverdict.sql.conditions import conjuncts
 
@@ -17,7 +18,6 @@ Value = exp.Expr | SourceColumn
 
 _COMMUTATIVE = (exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ, exp.Mul, exp.Add)
 _MIRRORED = {"gt": "lt", "gte": "lte"}
-_QUERIES = (exp.Select, exp.SetOperation, exp.Subquery)
 # What sqlglot notes of a dialect's habits. Those that change a result are the business of traps.py.
 _HABITS = frozenset(
     "typed safe big_int coalesce ignore_nulls is_nvl is_null is_isnull nulls_first nested".split()
@@ -93,7 +93,7 @@ class Keys:
 
     def _expression(self, node: exp.Expr) -> int:
         number = self._number
-        if isinstance(node, _QUERIES) and (scope := self.resolved.scope(node)):
+        if isinstance(node, QUERIES) and (scope := self.resolved.scope(node)):
             return self._of_query(scope) if self._of_query else number("query")
         if isinstance(node, exp.Paren | exp.Alias):
             return self.of(node.this)

@@ -25,6 +25,7 @@ from sqlverdict.equivalence.search.pattern import (
 )
 from sqlverdict.equivalence.search.terms import Call, Cell, Const, Term, cells_of, parts_of
 from sqlverdict.errors import QueryError
+from sqlverdict.names.resolve import QUERIES
 from sqlverdict.names.scopes import Output, QuotedText, Resolved, Scope, Source, SourceColumn
 from sqlverdict.schema import Kind, Table
 from sqlverdict.sql.query import Query
@@ -44,7 +45,6 @@ _OPERATORS: dict[type[exp.Expr], str] = {
     exp.GT: ">",
     exp.GTE: ">=",
 }
-_QUERIES = (exp.Select, exp.SetOperation, exp.Subquery)
 _RANKS = (exp.RowNumber, exp.Rank, exp.DenseRank)
 
 
@@ -228,7 +228,7 @@ class _Reader:
             return Const(node.name if node.is_string else literal_value(node.name))
         if isinstance(node, exp.Boolean | exp.Null):
             return Const(node.this)
-        if isinstance(node, _QUERIES):
+        if isinstance(node, QUERIES):
             instance = self._subquery(node, place)
             place.beside.append(Sometimes(0.9, instance.condition))
             return instance.outputs[0] if instance.outputs else _UNKNOWN
@@ -325,7 +325,7 @@ class _Reader:
             case _ if type(node) in _OPERATORS:
                 left, right = term(node.this), node.expression
                 if isinstance(right, exp.Any | exp.All):
-                    right = right.this.unnest() if not isinstance(right.this, _QUERIES) else right.this
+                    right = right.this.unnest() if not isinstance(right.this, QUERIES) else right.this
                     if array := right if isinstance(right, exp.Array) else right.find(exp.Array):
                         return self._among(_OPERATORS[type(node)], left, array.expressions, place)
                 return self._atom(_OPERATORS[type(node)], left, term(right))
