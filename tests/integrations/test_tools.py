@@ -235,3 +235,15 @@ def test_a_bad_setting_stops_the_start(flags, cause, capsys):
     assert main(["mcp", *flags]) == 3
     out, err = capsys.readouterr()
     assert out == "" and cause in err
+
+
+def test_the_instructions_state_the_policy(tmp_path):
+    (tmp_path / "policy.yaml").write_text(
+        "required_filters: {sale: [shop, day]}\npii_columns: {buyer: [email]}"
+    )
+
+    with SqlTools(policy=tmp_path / "policy.yaml") as tools:
+        assert tools.instructions.splitlines()[2:] == [
+            "Always filter on: sale (shop, day)",
+            "Never select: buyer (email)",
+        ]

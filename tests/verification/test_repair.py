@@ -1,11 +1,20 @@
 import asyncio
 import pickle
 import sqlite3
+import threading
 from contextlib import closing
 
 import pytest
 
-from sqlverdict import InputError, SQLVerificationError, run_verified, sql_guard, verify_and_repair
+from sqlverdict import (
+    InputError,
+    Policy,
+    SQLVerificationError,
+    connect,
+    run_verified,
+    sql_guard,
+    verify_and_repair,
+)
 
 SCRIPT = """
 CREATE TABLE job (id INTEGER PRIMARY KEY, phase TEXT, owner TEXT, ran_at TIMESTAMP);
@@ -125,3 +134,31 @@ def test_mistakes_in_using_the_guard_are_named():
         sql_guard(question_arg="q")(lambda question: "SELECT 1")
     with pytest.raises(InputError, match="must return SQL as a string, not NoneType"):
         sql_guard()(lambda: None)()
+
+
+def test_an_unattended_agent_gets_no_personal_data(db):
+    policy = Policy(pii_columns={"job": ["phase"]})
+    replies = iter(["SELECT phase FROM job", "SELECT id FROM job WHERE phase = 'DONE'"])
+
+    result = run_verified("Jobs", lambda *_: next(replies), db, max_attempts=2, policy=policy)
+
+    assert (result.verified, result.final_rows) == (False, None)
+    assert result.attempts[0].diagnosis[0]["check"] == "pii_access"
+    assert "done" not in str(result.attempts)
+    with pytest.raises(SQLVerificationError, match="exposes PII"):
+        sql_guard(db, policy=policy)(lambda: "SELECT upper(phase) FROM job")()
+
+
+def test_the_guard_leaves_the_event_loop_free_while_the_database_works():
+    loop_has_turned = threading.Event()
+
+    def execute(sql):
+        assert loop_has_turned.wait(10)
+        return [(1,)]
+
+    @sql_guard(connect(execute, dialect="duckdb"), schema="CREATE TABLE t (a INT)")
+    async def write():
+        asyncio.get_running_loop().call_soon(loop_has_turned.set)
+        return "SELECT a FROM t"
+
+    assert asyncio.run(write()) == "SELECT a FROM t"

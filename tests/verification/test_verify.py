@@ -4,7 +4,7 @@ import sqlite3
 import duckdb
 import pytest
 
-from sqlverdict import Flag, InputError, Policy, Report, Severity, verify
+from sqlverdict import Flag, InputError, Policy, Report, Severity, connect, verify
 
 SCRIPT = """
 CREATE TABLE song (id INTEGER PRIMARY KEY, title TEXT, plays INTEGER, added_at TIMESTAMP);
@@ -148,3 +148,23 @@ def test_a_connector_object_gives_names_and_rows():
     assert (
         verify("SELECT 1 FROM song WHERE added_at = '2025-06-01'", connector=connector).decision == "review"
     )
+
+
+def test_a_policy_sees_through_a_view_made_after_the_schema_was_read(songs):
+    engine, policy = connect(songs), Policy(required_filters={"song": ["id"]})
+    assert verify("SELECT title FROM song WHERE id = 1", connector=engine, policy=policy).flags == []
+    songs.execute("CREATE VIEW chart AS SELECT title FROM song")
+
+    report = verify("SELECT title FROM chart", connector=engine, policy=policy)
+
+    assert [flag.check for flag in report.flags] == ["required_filter"]
+
+
+def test_a_name_that_no_catalog_lists_has_the_schema_read_again_once(songs):
+    engine, schemas = connect(songs), []
+    for _ in range(2):
+        assert verify("SELECT current_catalog, title FROM song", connector=engine).decision == "deliver"
+        assert verify("SELECT nothing FROM song", connector=engine).decision == "reject"
+        schemas.append(engine.schema())
+
+    assert schemas[0] is schemas[1]

@@ -33,15 +33,25 @@ def schema_existence(context: Context) -> Iterator[Flag]:
     schema = context.schema
     if schema is None:
         return
-    flags = [
-        *(_unknown_table(context, schema, table) for table in context.resolved.unknown_tables),
-        *(_unknown_column(context, schema, column) for column in context.resolved.unresolved),
-        *_names_that_need_quotes(context),
-    ]
+    flags = [*context.once(_unknown_names, schema), *_names_that_need_quotes(context)]
     # Engines know names that no catalog lists, so a query that ran has the last word.
     # One that was stopped at a limit had its names resolved by then.
-    if any(flags) and not isinstance(context.execution, Result | QueryLimitError):
-        yield from {flag.message: flag for flag in reversed(flags) if flag}.values()
+    if flags and not isinstance(context.execution, Result | QueryLimitError):
+        yield from {flag.message: flag for flag in reversed(flags)}.values()
+
+
+def missing_names(context: Context) -> set[str]:
+    """The tables and columns that the schema lacks, in lower case and without their qualifiers."""
+    flags = context.once(_unknown_names, context.schema) if context.schema else []
+    return {
+        str(flag.details.get("table") or flag.details["column"]).rpartition(".")[2].lower() for flag in flags
+    }
+
+
+def _unknown_names(context: Context, schema: Schema) -> list[Flag]:
+    tables = (_unknown_table(context, schema, table) for table in context.resolved.unknown_tables)
+    columns = (_unknown_column(context, schema, column) for column in context.resolved.unresolved)
+    return [flag for flag in (*tables, *columns) if flag]
 
 
 def _names_that_need_quotes(context: Context) -> Iterator[Flag]:

@@ -114,10 +114,13 @@ class Engine(ABC):
 
     def schema(self) -> Schema:
         """Tables and views with their types and keys. Read once."""
-        if self._schema is not None:
-            return self._schema
+        if (known := self._schema) is not None:
+            return known
         with self._turn():
             return self._schema_in_turn()
+
+    def _forget_schema(self) -> None:
+        self._schema = None
 
     @abstractmethod
     def close(self) -> None:
@@ -167,9 +170,8 @@ class Engine(ABC):
                 raise out_of_memory() from None
 
     def _schema_in_turn(self) -> Schema:
-        if self._schema is None:
-            self._schema = self._read_schema()
-        return self._schema
+        known = self._schema = self._schema or self._read_schema()
+        return known
 
     def _first_batch(self, query: Query, size: int, timeout_seconds: float) -> Result:
         with closing(self._batches(query, size, timeout_seconds)) as batches:

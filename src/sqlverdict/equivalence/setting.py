@@ -27,6 +27,8 @@ class _Known:
 
     schema: Schema | None = None
     profile: ProfileCache = field(default_factory=ProfileCache)
+    unlisted: set[str] = field(default_factory=set)
+    """Names that the database knows and its catalog does not list, such as rowid."""
 
 
 _OF_ENGINES: WeakKeyDictionary[Engine, _Known] = WeakKeyDictionary()
@@ -50,6 +52,20 @@ class Setting:
             with suppress(QueryError):
                 self._known.schema = self.engine.schema()
         return self._given or self._known.schema
+
+    def catch_up(self, names: set[str]) -> bool:
+        """The database knows these names and the schema does not. True if the schema was then read again."""
+        if self._given or self.engine is None or names <= self._known.unlisted:
+            return False
+        self.engine._forget_schema()
+        try:
+            schema = self.engine.schema()
+        except QueryError:
+            return False
+        listed = {each.name.lower() for table in schema.tables for each in (table, *table.columns)}
+        self._known.unlisted |= names - listed
+        self._known.schema, self._known.profile = schema, ProfileCache()
+        return True
 
     def profile(self) -> Profile | None:
         schema = self.engine and self.schema()

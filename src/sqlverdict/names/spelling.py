@@ -1,7 +1,6 @@
 """The names of a schema, as a query has to write them."""
 
 import re
-from functools import cache
 
 from sqlverdict.schema import Schema, Table
 from sqlverdict.sql.dialects import get_dialect, quote_name
@@ -13,7 +12,7 @@ _FOLDS_TO_LOWER_CASE = ("postgres", "redshift")
 def written_name(name: str, dialect: str) -> str:
     """In quotes only where it needs them."""
     folded = name if dialect in _FOLDS_TO_LOWER_CASE else name.lower()
-    is_plain = _PLAIN_NAME.fullmatch(folded) and folded not in _reserved_words(dialect)
+    is_plain = _PLAIN_NAME.fullmatch(folded) and not _is_keyword(folded, dialect)
     return name if is_plain else quote_name(name, dialect)
 
 
@@ -26,8 +25,14 @@ def written_table(schema: Schema, table: Table) -> str:
     return ".".join(written_name(name, schema.dialect) for name in names)
 
 
-@cache
-def _reserved_words(dialect: str) -> frozenset[str]:
+def _is_keyword(name: str, dialect: str) -> bool:
+    reader = get_dialect(dialect)
+    if reserved := reader.generator_class.RESERVED_KEYWORDS:
+        return name in reserved
     # sqlglot lists none for PostgreSQL or SQLite. DuckDB's are PostgreSQL's, less the name of the account.
-    own, standard = (get_dialect(each).generator_class.RESERVED_KEYWORDS for each in (dialect, "duckdb"))
-    return frozenset(own or {*standard, "user"})
+    if name == "user" or name in get_dialect("duckdb").generator_class.RESERVED_KEYWORDS:
+        return True
+    keywords = reader.tokenizer_class.KEYWORDS
+    kind = keywords.get(name.upper())
+    starts_a_clause = any(f"{name.upper()} {word}" in keywords for word in ("BY", "KEY"))
+    return starts_a_clause or not (kind is None or kind in reader.parser_class.TYPE_TOKENS)

@@ -1,10 +1,10 @@
 """The schema as a solver reads it."""
 
-import re
 from collections.abc import Sequence
 
+from sqlverdict.names.spelling import written_name
 from sqlverdict.schema import Column, Schema, Table
-from sqlverdict.sql.dialects import get_dialect, quote_name, quote_text
+from sqlverdict.sql.dialects import quote_text
 
 
 def schema_text(schema: Schema, tables: Sequence[Table] | None = None) -> str:
@@ -40,19 +40,4 @@ class _Writer:
         return ("" if is_in_reach else f"{self._names(table.namespace or '')}.") + self._names(table.name)
 
     def _names(self, *names: str) -> str:
-        return ", ".join(
-            name if self._is_plain(name) else quote_name(name, self._schema.dialect) for name in names
-        )
-
-    def _is_plain(self, name: str) -> bool:
-        """A model copies the spelling that it sees, so a name is quoted where a query must quote it."""
-        dialect = self._schema.dialect
-        if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) or (
-            dialect == "postgres" and name != name.lower()
-        ):
-            return False
-        reader = get_dialect(dialect)
-        keywords = reader.tokenizer_class.KEYWORDS
-        kind = keywords.get(name.upper())
-        starts_a_clause = any(f"{name.upper()} {word}" in keywords for word in ("BY", "KEY"))
-        return not starts_a_clause and (kind is None or kind in reader.parser_class.TYPE_TOKENS)
+        return ", ".join(written_name(name, self._schema.dialect) for name in names)

@@ -12,6 +12,7 @@ from sqlverdict.limits import DEFAULT_LIMITS
 from sqlverdict.schema import Schema
 from sqlverdict.sql.extract import extract_sql
 from sqlverdict.verification.diagnosis import Diagnosis, diagnosis_of
+from sqlverdict.verification.discretion import unattended_checks
 from sqlverdict.verification.repair import repair
 from sqlverdict.verification.schema_hint import schema_hint
 from sqlverdict.verification.verifier import Verifier, open_verifier
@@ -62,7 +63,7 @@ def run_verified(
     if not isinstance(max_attempts, int) or max_attempts < 1:
         raise InputError(f"max_attempts must be one or more, not {max_attempts!r}")
     attempts: list[Attempt] = []
-    with open_verifier(dialect, connector, policy, None, schema) as verifier:
+    with open_verifier(dialect, connector, policy, unattended_checks(policy), schema) as verifier:
         hint = schema_hint(verifier.setting.schema(), question=question)
         while len(attempts) < max_attempts:
             reply = generator(question, hint, attempts[-1].diagnosis if attempts else [])

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
+from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from sqlverdict.engines import Engine
 from sqlverdict.errors import InputError, SqlVerdictError
 from sqlverdict.schema import Schema
 from sqlverdict.verification.agent import sql_in
 from sqlverdict.verification.diagnosis import diagnosis_of
+from sqlverdict.verification.discretion import unattended_checks
 from sqlverdict.verification.repair import MAX_ROUNDS, repair
 from sqlverdict.verification.repair_result import RepairResult
 from sqlverdict.verification.verifier import open_verifier
@@ -49,6 +52,8 @@ def sql_guard(
     if inspect.isfunction(connector) and (dialect, policy, question_arg, schema) == (None,) * 4:
         return sql_guard()(connector)  # written as @sql_guard, with no brackets
 
+    checks = unattended_checks(policy)
+
     def decorate(write: Writer) -> Writer:
         signature = inspect.signature(write)
         if question_arg is not None and question_arg not in signature.parameters:
@@ -59,7 +64,7 @@ def sql_guard(
             call.apply_defaults()
             question = call.arguments.get(question_arg or "question")
             question = question if question_arg or isinstance(question, str) else None
-            with open_verifier(dialect, connector, policy, None, schema) as verifier:
+            with open_verifier(dialect, connector, policy, checks, schema) as verifier:
                 result = repair(verifier, sql_in(reply, verifier.dialect), question, max_rounds)
             if not result.verified:
                 raise SQLVerificationError(result)
@@ -71,8 +76,27 @@ def sql_guard(
 
         @wraps(write)
         async def guarded_coroutine(*args: Any, **kwargs: Any) -> str:
-            return checked(await write(*args, **kwargs), args, kwargs)
+            reply = await write(*args, **kwargs)
+            check = partial(checked, reply, args, kwargs)
+            return await _off_the_loop(check) if _serves_any_thread(connector) else check()
 
         return cast(Writer, guarded_coroutine if inspect.iscoroutinefunction(write) else guarded)
 
     return decorate
+
+
+def _serves_any_thread(connector: Any) -> bool:
+    """A borrowed sqlite3 connection does not."""
+    return isinstance(connector, str | PathLike) or (
+        isinstance(connector, Engine) and connector.dialect != "sqlite"
+    )
+
+
+async def _off_the_loop(check: Callable[[], str]) -> str:
+    import asyncio  # slow to import, and a coroutine's caller has it already
+
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:  # Trio, for one
+        return check()
+    return await asyncio.to_thread(check)

@@ -11,6 +11,7 @@ from sqlverdict.checks.ast_parse import ast_parse, refusal
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Severity
 from sqlverdict.checks.registry import CHECKS, Check
+from sqlverdict.checks.schema_existence import missing_names
 from sqlverdict.equivalence.setting import Setting, open_setting
 from sqlverdict.errors import InputError, QueryError
 from sqlverdict.facts.unenforced import WarehouseProfile
@@ -39,6 +40,8 @@ class Verifier:
             context = self.context(sql, question)
         except QueryError as error:
             return Report(sql=sql, dialect=self.dialect, question=question, flags=[refusal(error)])
+        if self._was_schema_stale(context):
+            context = self.context(sql, question)
         flags = [flag for check in self.checks for flag in _flags_of(check, context)]
         result = context.result if context.was_executed else None
         return Report(
@@ -50,6 +53,13 @@ class Verifier:
             row_count=None if result is None else len(result.rows),
             truncated=result is not None and result.truncated,
         )
+
+    def _was_schema_stale(self, context: Context) -> bool:
+        """A service outlives migrations, and a policy cannot see through a view that it has not heard of."""
+        if context.engine is None or not context.engine.is_cheap or context.schema is None:
+            return False
+        names = missing_names(context)
+        return bool(names) and context.result is not None and self.setting.catch_up(names)
 
     def context(self, sql: str, question: str | None = None) -> Context:
         setting, query = self.setting, Query(sql, self.dialect)
