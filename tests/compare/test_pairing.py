@@ -104,6 +104,10 @@ def test_the_tolerance_ends_where_it_says(scale):
         assert not same([(number,), (0.0,)], [(0.0,), (number * (1 + 1.1e-9),)])
 
 
+def test_integers_beside_nulls_meet_floats():
+    assert same([(1,), (None,)], [(None,), (1 + 1e-12,)])
+
+
 def test_huge_floats_keep_their_identity():
     assert not same([(1e305, 1), (2e305, 1)], [(3e305, 1), (0.0, 1)], "positional")
     assert not same([(10**400,)], [(-inf,)])
@@ -114,6 +118,7 @@ def test_huge_floats_keep_their_identity():
 def test_a_key_that_repeats_late_does_not_pair_rows(near):
     expected = [(n, 0.5) for n in range(600)] + [(599, near)]
     noisy = [(n, 0.5 + 1e-15) for n in range(600)]
+    assert rule_for("positional").is_drawn_from(result(expected), result(noisy))
     assert same(expected, [(599, near), *noisy], "positional")
     assert not same(expected, [(599, 0.5), *noisy], "positional")
     assert not same([*expected[:600], (600, 0.5)], [(599, 0.5), *noisy], "positional")
@@ -163,3 +168,12 @@ def test_a_four_byte_float_on_either_side(number, options, is_same):
         result([(0.1, "k")]),
     )
     assert rule.same(single, double, False) is rule.same(double, single, False) is is_same
+
+
+@pytest.mark.parametrize(
+    ("number", "options", "is_same"), [(1 / 3, {}, True), (0.334, {}, False), (1 / 3, {"rel_tol": 0}, False)]
+)
+def test_a_rounded_quotient_on_either_side(number, options, is_same):
+    rule = rule_for(CompareOptions(**options))
+    rounded, whole = Result(("a",), [(Decimal("0.3333"),)], quotient_places={0: 4}), result([(number,)])
+    assert rule.same(rounded, whole, False) is rule.same(whole, rounded, False) is is_same

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from itertools import permutations
 from math import inf, isclose, nan
+from time import tzset
 from uuid import UUID
 
 import pytest
@@ -109,6 +110,16 @@ def test_zoned_timestamps_beside_a_date_that_is_converted(moment):
     assert not same([(west, date(2031, 4, 2))], [(further, "2031-04-02")])
 
 
+def test_the_machines_time_zone_plays_no_part():
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("TZ", "WEST5")
+            tzset()
+            assert same([(date(2031, 4, 2),)], [(datetime(2031, 4, 2),)])
+    finally:
+        tzset()
+
+
 def test_one_column_mapping_holds_for_all_rows():
     assert same([(1, 8), (2, 9)], [(9, 2), (8, 1)])
     assert not same([(1, 8), (2, 9)], [(8, 1), (2, 9)])
@@ -143,6 +154,12 @@ def test_options():
     assert not same([(Decimal(1000),)], [(1001,)], CompareOptions(rel_tol=0.01))
     assert not same([(1000,)], [(1001,)], CompareOptions(rel_tol=0.01))
     assert not same([(0.8,)], [(0.1 + 0.7,)], CompareOptions(rel_tol=0, abs_tol=0))
+
+
+def test_options_that_leave_the_tolerance_alone_keep_cents_exact():
+    cents = [(Decimal("9876543210.11"),)], [(Decimal("9876543210.12"),)]
+    assert not same(*cents, CompareOptions(allow_extra_columns=True))
+    assert rule_for(CompareOptions()).name == "default"
 
 
 def test_a_row_that_equals_one_may_be_needed_by_another():

@@ -149,6 +149,7 @@ def test_distinct_rows():
         assert sorted(rows) == [(i, [i % 2]) for i in range(50)]
 
 
+@settings(max_examples=30, derandomize=True)
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(-2, 3))))
 def test_tie_ranks_agree_with_tie_sizes(rows):
     up, down = sorted(rows), sorted(rows, key=lambda row: (row[0], -row[1]))

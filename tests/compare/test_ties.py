@@ -52,7 +52,7 @@ def test_exactly_the_valid_answers_fit(groups, offset, count, valid):
 def test_answers_as_bags_and_too_many_of_them():
     assert spelled(ranking("abc", 0, 2).answers(in_every_order=False, at_most=3)) == ["ab", "ac", "bc"]
     assert ranking("abc", 0, 2).answers(in_every_order=False, at_most=2) is None
-    assert ranking("aaaaaab", 0, 7).answers(in_every_order=True, at_most=2) is None
+    assert ranking("aaaaaab", 0, 7).answers(in_every_order=True, at_most=6) is None
 
 
 def test_runs_that_may_stop_inside_the_last_group_say_nothing():

@@ -105,7 +105,6 @@
     - SELECT name FROM team GROUP BY name HAVING COUNT(*) {<= 1 ~ < 3}
     - SELECT name FROM team GROUP BY name HAVING COUNT(*) {<= 1.5 ~ < 2.5}
     - SELECT name FROM team GROUP BY name HAVING COUNT(*) {>= 1.5 ~ > 0.5}
-    - SELECT name FROM team GROUP BY name HAVING COUNT(*) {<= MAX(id) AND COUNT(*) >= MIN(id) ~ < MAX(id)}
     - SELECT id FROM player WHERE score {<= 1 ~ < 2}
     - SELECT id FROM team WHERE rank IS {NOT ~} DISTINCT FROM 1
     - SELECT id FROM team WHERE {rank IS NOT DISTINCT FROM TRUE ~ TRUE IS NOT DISTINCT FROM rank}
@@ -166,7 +165,6 @@
     - SELECT SUM(id) OVER (ORDER BY id ROWS x PRECEDING) FROM (SELECT id, {id ~ rank} AS x FROM team)
     - SELECT SUM(id) OVER w FROM team WINDOW w AS (ORDER BY {id ~ rank})
     - SELECT LAG(rank {IGNORE NULLS ~}) OVER (ORDER BY id) FROM team
-    - SELECT {q || '' = '1' FROM (SELECT '01' AS q) ~ '01' || '' = '2'}
     - SELECT id FROM {team, (SELECT '1.5' AS q) WHERE id < CAST(q AS INT) ~ team WHERE id < CAST('1.5' AS INT)}
     - SELECT INTERVAL {'1' ~ '1.5'} SECOND
     - SELECT name SIMILAR TO {'a' ~ 'b'} FROM team

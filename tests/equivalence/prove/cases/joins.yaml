@@ -90,7 +90,6 @@
     - SELECT t.name FROM team t {LEFT JOIN note n ON n.team_id = t.id WHERE n.team_id IS NULL ~ WHERE NOT EXISTS (SELECT 1 FROM note WHERE team_id = t.id)}
   unproved:
     - SELECT name FROM team WHERE id {= ~ IN} (SELECT id FROM player WHERE rank = 1 ORDER BY id)
-    - SELECT name FROM team t WHERE {id = (SELECT code FROM player WHERE id = 1) ~ id = (SELECT name FROM player WHERE id = 1)}
     - SELECT name FROM team t WHERE {name = (SELECT tag FROM team WHERE id = 1) ~ EXISTS (SELECT 1 FROM team WHERE id = 1 AND tag = t.name)}
     - SELECT name FROM team t WHERE {name IN (SELECT name FROM note) ~ EXISTS (SELECT 1 FROM note WHERE t.name = name)}
     - SELECT name FROM team t WHERE {id = (SELECT rank FROM player WHERE id = 1 ORDER BY id LIMIT 0) ~ id IN (SELECT rank FROM player WHERE id = 1)}

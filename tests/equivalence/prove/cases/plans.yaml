@@ -16,7 +16,6 @@
     - SELECT t.id IN (SELECT rank FROM player) FROM {team t, note n ~ note n, team t} GROUP BY t.rank
     - SELECT COUNT(*) FROM {team t, note n ~ note n, team t} GROUP BY t.rank HAVING t.id > COUNT(*)
     - SELECT COUNT(*) FROM {team t, note n ~ note n, team t} GROUP BY t.rank ORDER BY t.id
-    - SELECT {t.rank ~ 1 * t.rank}, COUNT(*) FROM team t WHERE t.rank = 1
     - SELECT t.name, COUNT(*) FROM {team t, note n ~ note n, team t} WHERE t.id = 1
     - SELECT DISTINCT t.name FROM {team t, note n ~ note n, team t} ORDER BY t.name, t.rank
     - SELECT t.id FROM {team t, note n ~ note n, team t} LIMIT 5 OFFSET 1

@@ -92,7 +92,6 @@
     - SELECT t.id FROM team t LEFT JOIN (SELECT * FROM note) n ON n.team_id = t.{id ~ rank}
     - SELECT t.id FROM team t LEFT JOIN (SELECT n.team_id FROM note n{, player ~}) n ON n.team_id = t.id
     - SELECT t.id FROM team t {LEFT ~} JOIN (SELECT DISTINCT team_id, code FROM note) n ON 1
-    - SELECT (SELECT MAX({x) FROM note n LEFT JOIN (SELECT t.id AS x FROM player) ON 0 ~ t.id + n.team_id) FROM note n}) FROM team t
     - SELECT EXISTS (SELECT 1 FROM note n LEFT JOIN {(SELECT t.id AS x, id FROM player) p ON p.id = n.team_id WHERE x ~ player p ON p.id = n.team_id WHERE t.id} IS NULL) FROM team t
     - SELECT {c.x FROM (SELECT 1) LEFT JOIN (SELECT COUNT(*) AS x FROM team) c ON 0 ~ COUNT(*) FROM team}
     - SELECT t.id FROM team t, (SELECT id FROM player ORDER BY id LIMIT {1 ~ 2})

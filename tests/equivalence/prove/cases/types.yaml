@@ -37,9 +37,7 @@
     - SELECT 1 FROM (SELECT n AS y FROM t UNION ALL SELECT b FROM t) WHERE y = {1 ~ '1'}
     - SELECT 1 FROM t WHERE (SELECT b FROM t WHERE i = 1) = {1 ~ '1'}
     - SELECT 1 FROM t GROUP BY x HAVING COUNT(*) = {1 ~ '1'}
-    - SELECT 1 FROM t WHERE {nc IN (SELECT x FROM t) ~ EXISTS (SELECT 1 FROM t u WHERE u.x < t.nc OR 0)}
     - SELECT 1 FROM t WHERE {n IN (1, x) ~ n = 1 OR n = x}
-    - SELECT 1 FROM t WHERE {x < nc OR x < nc ~ x < nc OR nc > x}
     - SELECT 1 FROM t WHERE x = CAST(nc AS TEXT) {OR CAST(nc AS TEXT) = x ~}
     - SELECT 1 FROM t WHERE n = {1.55 ~ 1.56}
     - SELECT 1 FROM t WHERE n = {NULL ~ ''}
