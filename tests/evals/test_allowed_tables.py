@@ -3,7 +3,7 @@ import pytest
 from sqlverdict import connect
 from sqlverdict.cases import Case, ExpectBinary
 from sqlverdict.evals.allowed_tables import allowed_tables, tables_outside
-from sqlverdict.evals.judge import judge_case
+from sqlverdict.evals.grade_case import grade_case
 from sqlverdict.sql.query import Query
 
 SCRIPT = """
@@ -58,7 +58,7 @@ def test_in_a_query_that_cannot_be_parsed_any_mention_counts(engines, table, out
 def test_a_right_answer_from_a_forbidden_table_fails(engines, expected):
     def judge(*tables):
         case = Case(id="1", sql="```sql\nSELECT COUNT(*) FROM pay\n```", tables=tables, **expected)
-        return judge_case(case, db=engines["sqlite"])
+        return grade_case(case, db=engines["sqlite"])
 
     assert judge("pay").passed
     refused = judge("orders", "headcount")

@@ -6,7 +6,7 @@ import pytest
 
 from sqlverdict import CompareOptions, Limits, connect
 from sqlverdict.cases import Case, ExpectBinary, ExpectCannotAnswer, ExpectNumber, ExpectRows, ExpectString
-from sqlverdict.evals.judge import judge_case
+from sqlverdict.evals.grade_case import grade_case
 from sqlverdict.evals.loaders import load_suite
 from sqlverdict.evals.runner import run_suite
 from sqlverdict.evals.settings import Settings
@@ -32,7 +32,7 @@ def judge(engines):
             else answer is not None and SolverOutput(output=answer)
         )
         case = Case(id="1", question="?", expect=expect, **fields)
-        return judge_case(case, output or None, db=engines[kind], settings=settings)
+        return grade_case(case, output or None, db=engines[kind], settings=settings)
 
     return verdict
 
@@ -248,8 +248,8 @@ def test_whoever_passes_a_limit_is_blamed(make_db):
     db, settings = make_db("sqlite", NUMBERS), Settings(limits=Limits(timeout_seconds=0.05))
     slow_query = Case(id="1", sql="SELECT 1", expect=ExpectNumber(query=ENDLESS))
     slow_answer = Case(id="2", sql=ENDLESS, expect=ExpectBinary())
-    assert judge_case(slow_query, db=db, settings=settings).outcome == "undecided"
-    assert judge_case(slow_answer, db=db, settings=settings).outcome == "fail"
+    assert grade_case(slow_query, db=db, settings=settings).outcome == "undecided"
+    assert grade_case(slow_answer, db=db, settings=settings).outcome == "fail"
 
 
 @pytest.mark.parametrize("answer", [SUM, "SELECT 3", "SELECT 99"])
@@ -284,7 +284,7 @@ def test_a_reference_beside_an_exact_answer_still_exposes_luck(judge):
 
 def test_a_schema_alone_cannot_check_a_result():
     case = Case(id="1", sql=SUM, expect=ExpectBinary())
-    assert judge_case(case, schema="CREATE TABLE t (n INT)").outcome == "undecided"
+    assert grade_case(case, schema="CREATE TABLE t (n INT)").outcome == "undecided"
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from sqlverdict import Limits, SolverError, SolverOutput, connect
 from sqlverdict.cases import Case, ExpectCannotAnswer, ExpectNumber
 from sqlverdict.equivalence.setting import open_setting
 from sqlverdict.evals.causes import FailureCause, cause_of
-from sqlverdict.evals.judge import judge_case
+from sqlverdict.evals.grade_case import grade_case
 from sqlverdict.evals.runner import run_suite
 from sqlverdict.evals.summary import summarise
 from tests.evals.suites import NO_SEARCH, AccidentProneGrader, case, sqlite_file, suite_of
@@ -80,7 +80,7 @@ def garden(make_db):
 
 
 def cause(garden, tested, output):
-    verdict = judge_case(tested, output, db=garden, settings=NO_SEARCH)
+    verdict = grade_case(tested, output, db=garden, settings=NO_SEARCH)
     with open_setting(garden, None, None) as setting:
         return cause_of(tested, verdict, setting)
 
@@ -122,7 +122,7 @@ def test_the_reason_or_the_rows_alone_give_each_stated_cause(garden):
         ("duplicates", "SELECT DISTINCT side FROM bed", "SELECT side FROM bed", "repeated"),
     ]:
         tested = case("a", candidate, reference)
-        verdict = judge_case(tested, db=garden, settings=by_position)
+        verdict = grade_case(tested, db=garden, settings=by_position)
         on_a_variant = replace(verdict, reason=f"On garden 2.sqlite: {verdict.reason}")
         assert words in verdict.reason
         assert cause_of(tested, verdict) == cause_of(tested, on_a_variant) == expected, verdict.reason

@@ -160,7 +160,7 @@ def test_without_a_database_each_case_is_graded_on_its_schema(tmp_path, monkeypa
     suite, settings = suite_of(case("1", db_id="b"), case("2", db_id="c")), Settings(seed=5)
     calls = []
     monkeypatch.setattr(
-        "sqlverdict.evals.judge.grade",
+        "sqlverdict.evals.grade_case.grade",
         lambda *_, **options: calls.append(options) or Verdict(outcome=Outcome.PASS, reason=""),
     )
 

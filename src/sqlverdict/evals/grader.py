@@ -11,7 +11,7 @@ from sqlverdict.equivalence.setting import open_setting
 from sqlverdict.equivalence.verdict import Verdict
 from sqlverdict.errors import DatabaseUnavailableError, InputError
 from sqlverdict.evals.causes import FailureCause, cause_of
-from sqlverdict.evals.judge import judge_case
+from sqlverdict.evals.grade_case import grade_case
 from sqlverdict.evals.reasons import unavailable, verdict_because
 from sqlverdict.evals.settings import Settings
 from sqlverdict.evals.sources import Sources
@@ -71,7 +71,7 @@ class Grader:
             return unavailable(error)
         except InputError as error:
             return verdict_because(Outcome.BROKEN, f"The database cannot be opened: {error}")
-        return judge_case(
+        return grade_case(
             job.case,
             job.output,
             db=engine,

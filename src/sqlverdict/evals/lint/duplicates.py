@@ -9,7 +9,7 @@ from sqlverdict.cases.expectation import ExpectValue
 from sqlverdict.checks.flag import Flag, Severity
 from sqlverdict.equivalence.setting import Setting
 from sqlverdict.equivalence.verdict import Verdict
-from sqlverdict.evals.judge import judge_case
+from sqlverdict.evals.grade_case import grade_case
 from sqlverdict.evals.lint.finding import LintRule
 from sqlverdict.solvers.base import SolverOutput
 
@@ -73,7 +73,7 @@ def _best_answer(source: Case, target: Case, setting: Setting) -> Verdict | None
     schema = None if setting.engine else setting.schema()
     target = replace(target, tables=())
     verdicts = [
-        judge_case(target, SolverOutput(output=sql), db=setting.engine, schema=schema)
+        grade_case(target, SolverOutput(output=sql), db=setting.engine, schema=schema)
         for sql in source.references
     ]
     telling = [each for each in verdicts if not each.reason.startswith(("The candidate", "No SQL"))]

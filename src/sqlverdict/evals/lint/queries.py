@@ -14,7 +14,7 @@ from sqlverdict.equivalence.setting import Setting
 from sqlverdict.errors import QueryError, QueryLimitError
 from sqlverdict.evals.allowed_tables import allowed_tables, tables_outside
 from sqlverdict.evals.assertions import Assertion, failure_of_expected
-from sqlverdict.evals.judge import check_stored_answer
+from sqlverdict.evals.grade_case import check_stored_answer
 from sqlverdict.evals.lint.finding import Finding, LintRule
 from sqlverdict.evals.lint.ties import tie_at_limit
 from sqlverdict.sql.query import Query

@@ -1,4 +1,4 @@
-"""Judge one answer to one case. The runner and the pytest plugin both come here."""
+"""Grade one answer to one case. The runner and the pytest plugin both come here."""
 
 from dataclasses import replace
 from typing import Any
@@ -28,7 +28,7 @@ from sqlverdict.sql.extract import extract_sql
 from sqlverdict.sql.query import Query
 
 
-def judge_case(
+def grade_case(
     case: Case,
     output: SolverOutput | None = None,
     *,
@@ -47,10 +47,10 @@ def judge_case(
     if output and output.error and output.error.is_provider_failure:
         return solver_failed(output.error)
     if db is None and schema is None and not isinstance(case.expect, ExpectCannotAnswer):
-        raise InputError("judging needs a database (db=) or a schema (schema=)")
+        raise InputError("grading needs a database (db=) or a schema (schema=)")
     try:
         with open_setting(db, schema, settings.dialect, settings.limits) as setting:
-            return _Judge(case, output, setting, schema, settings).verdict()
+            return _CaseGrader(case, output, setting, schema, settings).verdict()
     except DatabaseUnavailableError as error:
         return unavailable(error)
 
@@ -76,7 +76,7 @@ def check_stored_answer(case: Case, engine: Engine, settings: Settings = DEFAULT
     return min(verdicts, key=lambda verdict: verdict.outcome is Outcome.BROKEN, default=None)
 
 
-class _Judge:
+class _CaseGrader:
     def __init__(
         self, case: Case, output: SolverOutput | None, setting: Setting, schema: Any, settings: Settings
     ) -> None:
