@@ -9,6 +9,7 @@ from sqlverdict.errors import InputError
 from sqlverdict.markup.hints import did_you_mean
 from sqlverdict.names.binding import spelling
 from sqlverdict.names.resolve import resolve
+from sqlverdict.names.spelling import shortest_name
 from sqlverdict.schema import Schema, Table
 from sqlverdict.sql.query import Query
 
@@ -22,7 +23,7 @@ def allowed_tables(names: Sequence[str], schema: Schema) -> list[Table]:
         namespace, _, bare = name.rpartition(".")
         table = schema.table(name) or schema.table(bare, namespace or None)
         if table is None:
-            known = [_shortest_name(each, schema) for each in schema.tables]
+            known = [shortest_name(each, schema) for each in schema.tables]
             hint = did_you_mean(name.lower(), known) or f"It has: {', '.join(known[:10]) or 'none'}"
             raise InputError(f"`tables` lists {name!r}, which the database does not have. {hint}")
         tables.append(table)
@@ -74,7 +75,3 @@ def _is_namespace(name: str, schema: Schema) -> bool:
     return name.lower() in _CATALOGS or any(
         (t.namespace or "").lower() == name.lower() for t in schema.tables
     )
-
-
-def _shortest_name(table: Table, schema: Schema) -> str:
-    return table.name if schema.table(table.name) is table else table.qualified_name

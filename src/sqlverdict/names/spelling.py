@@ -16,6 +16,11 @@ def written_name(name: str, dialect: str) -> str:
     return name if is_plain else quote_name(name, dialect)
 
 
+def shortest_name(table: Table, schema: Schema) -> str:
+    """With its namespace, where the bare name would find another table or none. Never in quotes."""
+    return table.name if schema.table(table.name) is table else table.qualified_name
+
+
 def written_table(schema: Schema, table: Table) -> str:
     """With its namespace, unless the bare name finds it."""
     is_found = schema.table(table.name) is table and (

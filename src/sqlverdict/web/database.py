@@ -13,7 +13,7 @@ from sqlverdict.evals.sources import Sources, find_sources
 from sqlverdict.migration.differ import diff_all
 from sqlverdict.migration.manifest import Pair
 from sqlverdict.migration.setup import Setup
-from sqlverdict.schema import Schema, Table
+from sqlverdict.schema import Schema
 from sqlverdict.storage.log_reader import Record
 from sqlverdict.verification.jobs import VerifyJob, VerifyWork, verify_all
 from sqlverdict.verification.repair_result import RepairResult
@@ -22,11 +22,6 @@ from sqlverdict.web.workspace import Workspace
 from sqlverdict.workers.pool import usable_cores
 
 _WORKERS = threading.BoundedSemaphore(max(2, usable_cores()))
-
-
-def name_in_sql(table: Table, schema: Schema) -> str:
-    """With its schema's name, where the bare one would find another table or none."""
-    return table.name if schema.table(table.name) is table else table.qualified_name
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,9 @@ from starlette.responses import Response
 from sqlverdict.cases import Case, Suite
 from sqlverdict.errors import InputError, SqlVerdictError
 from sqlverdict.evals.allowed_tables import allowed_tables
+from sqlverdict.names.spelling import shortest_name
 from sqlverdict.schema import Schema
-from sqlverdict.web.database import Database, name_in_sql
+from sqlverdict.web.database import Database
 from sqlverdict.web.editing import edits
 from sqlverdict.web.editing.suite_file import ConflictError, Document, Keys
 from sqlverdict.web.editing.writing import as_yaml
@@ -84,7 +85,7 @@ def _choices(names: Sequence[str], schema: Schema) -> list[Choice]:
             unknown.append(Choice(name, True, None))
     return unknown + [
         Choice(
-            listed.get(table) or name_in_sql(table, schema),
+            listed.get(table) or shortest_name(table, schema),
             table in listed,
             [column.name for column in table.columns],
         )

@@ -10,8 +10,9 @@ from starlette.responses import Response
 
 from sqlverdict.errors import InputError, SqlVerdictError
 from sqlverdict.markup.rendering import fragment
+from sqlverdict.names.spelling import shortest_name
 from sqlverdict.schema import Table
-from sqlverdict.web.database import Database, name_in_sql
+from sqlverdict.web.database import Database
 from sqlverdict.web.site import Form, Site, ThisSite
 
 router = APIRouter()
@@ -70,7 +71,7 @@ def _page(
         db_id = form.get("db_id") or next(iter(ids), None)
         try:
             if schema := database.schema(db_id):
-                tables = {name_in_sql(table, schema): table for table in schema.tables}
+                tables = {shortest_name(table, schema): table for table in schema.tables}
         except SqlVerdictError as error:
             outage = None if work else error  # The work says what is wrong.
         shown = work(database, db_id) if work else {}
