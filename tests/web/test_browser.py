@@ -84,6 +84,8 @@ def run(page, button):
 
 
 def test_write_run_and_compare(address, page, suite):
+    for headers in ({"host": "shop.example"}, {"origin": "http://shop.example"}):
+        assert page.request.post(f"{address}/runs", headers=headers).status == 403
     page.goto(f"{address}/question")
     fill(page, {"name": "top", "question": MARKUP + LONG, "sql": "SELECT MAX(price) FROM products"})
     press(page, "Save")
@@ -102,7 +104,10 @@ def test_write_run_and_compare(address, page, suite):
 
     run(page, "Run suite")
     shows_text_as_text(page)
-    press(page, MARKUP, "link")
+    press(page, "fail", "link")
+    press(page, "any", "link")
+    expect(page.locator("main")).to_contain_text("1 of 2, outcome: fail")
+    press(page, "Next", "link")
     expect(page.locator(".sv-data").last).to_contain_text(MARKUP)
     shows_text_as_text(page)
     press(page, "Edit test", "link")
@@ -116,8 +121,10 @@ def test_write_run_and_compare(address, page, suite):
     press(page, "fragile", "link")
     expect(page.get_by_role("heading", name="Witness")).to_be_visible()
     expect(page.get_by_role("cell", name="50", exact=True)).to_be_visible()
+    # As over plain HTTP, where a page is given no clipboard.
+    page.evaluate("navigator.clipboard.writeText = null")
     page.get_by_role("button", name="Copy").click()
-    assert "INSERT INTO" in page.evaluate("navigator.clipboard.readText()")
+    assert page.evaluate("navigator.clipboard.readText()") == page.locator("pre").last.text_content()
     press(page, "Accept as a reference")
     expect(page.get_by_role("status")).to_contain_text("now a reference")
     page.goto(f"{address}/test?id=any")

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import duckdb
 import pytest
 from starlette.testclient import TestClient
 
@@ -58,6 +59,49 @@ def test_a_mistake_is_named_and_the_form_comes_back(client, suite, fields, probl
     assert (page.status_code, suite.read_text()) == (422, SUITE)
     assert problem in re.search(r'role="alert".*?</p>', words(page), re.DOTALL)[0]
     assert MINE["question"] in page.text
+
+
+@pytest.mark.parametrize(
+    ("fields", "field", "problem"),
+    [
+        ({"question": ""}, "question", "Write the question"),
+        ({"references": ""}, "references", "Write the reference"),
+        ({"type": "number"}, "value", "Write the expected value"),
+        ({"type": "string", "source": "query"}, "query", "Write the query for"),
+        ({"type": "number", "value": "1,234"}, "value", "The expected value: '1,234'"),
+        (
+            {"type": "number", "value": "1", "op": "~", "rel_tol": "5"},
+            "rel_tol",
+            "The relative tolerance must",
+        ),
+        ({"type": "rows", "rows": "1\n2, 3"}, "rows", "row 2"),
+    ],
+    ids=str,
+)
+def test_the_field_at_fault_is_marked_and_named_as_the_form_names_it(client, fields, field, problem):
+    page = client.post("/test", data=MINE | {"id": "new"} | fields)
+    assert re.findall(r'name="(\w+)"[^>]* aria-invalid', page.text) == [field]
+    assert problem.lower() in words(page).lower()
+
+
+def test_a_suite_that_turns_invalid_is_named_as_the_cause(client, suite):
+    suite.write_text(SUITE + "    catgory: <b>\n")
+    page = client.get("/").text
+    assert "<h1>The suite cannot be read</h1>" in page
+    assert "Did you mean <code>category</code>" in page
+    assert client.get("/runs").status_code == 200
+
+
+@pytest.mark.parametrize("path", ["/context", "/playground"])
+def test_a_database_that_cannot_be_read_is_named(suite, path):
+    assert "gone.sqlite" in client_of(suite, db="gone.sqlite").get(path).text
+
+
+def test_a_new_test_that_the_predictions_lack_is_pointed_out_at_once(suite):
+    (predictions := Path("answers.json")).write_text('{"oslo": "SELECT 1"}')
+    client = client_of(suite, predictions=predictions)
+    assert "cannot run" not in client.get("/").text
+    assert "no prediction has the id 'new'" in words(client.post("/test", data=MINE | {"id": "new"}))
 
 
 @pytest.mark.parametrize(
@@ -119,6 +163,25 @@ def test_the_playground_fixes_and_diffs(client):
     assert "not equivalent" in page.text
     assert "INSERT INTO" in page.text
     assert old in words(client.post("/playground/diff", data={"old": old, "new": ""}))
+
+
+def test_the_playground_names_tables_as_a_query_must_and_keeps_carets_under_their_line(suite):
+    with duckdb.connect("other.duckdb") as database:
+        database.execute("CREATE SCHEMA ops; CREATE TABLE ops.jobs (id INT); CREATE TABLE jobs (id INT)")
+    page = client_of(suite, db="other.duckdb").post("/playground", data={"sql": "SELECT nam FROM jobs"})
+    assert "<code>ops.jobs</code>" in page.text
+    assert re.search(r'sv-aligned">LINE 1: SELECT nam FROM jobs\n {15}\^+</pre>', page.text)
+
+
+def test_it_grades_by_the_same_flags_as_eval(suite, monkeypatch):
+    apps = []
+    monkeypatch.setattr("sqlverdict.web.listen.serve", lambda app, *_: apps.append(app))
+    assert main(["ui", "--allow-extra-columns", "--rel-tol", "0.01", "--seed", "7", "--max-rows", "9"]) == 0
+    assert main(["ui", "--compare", "bird", "--schema", "any.sql"]) == 0
+    assert main(["ui", "--policy", "gone.yaml"]) == 3
+    own, bird = (app.state.site.workspace.settings for app in apps)
+    assert (own.compare.allow_extra_columns, own.compare.rel_tol) == (True, 0.01)
+    assert (own.seed, own.limits.max_rows, own.search, bird.search) == (7, 9, True, False)
 
 
 def test_without_a_suite_it_opens_on_the_demo_and_keeps_edits_to_it(suite, monkeypatch):

@@ -1,10 +1,12 @@
 """Who may use the app."""
 
+import re
+
 import pytest
 
 from sqlverdict.cli.app import main
 from sqlverdict.web.gate import TOKEN_VARIABLE, Access
-from tests.web.project import SUITE, client_of
+from tests.web.project import SUITE, client_of, words
 
 TOKEN = "a-token-for-this-test"
 QUESTION = {"name": "n", "question": "Why?"}
@@ -52,6 +54,17 @@ def test_with_a_token_nothing_is_shown_or_saved_before_signing_in(suite):
     assert suite.read_text() == SUITE
     assert "Who lives in Oslo?" in client.post("/sign-in", data={"token": TOKEN}).text
     assert TOKEN not in str(dict(client.cookies))
+
+
+@pytest.mark.parametrize(
+    ("asked", "reached"),
+    [("/test?id=oslo", "/test?id=oslo"), ("/sign-in?next=//runs", "/runs"), ("/sign-in?next=runs", "/runs")],
+)
+def test_signing_in_leads_on_to_the_page_that_was_asked_for(suite, asked, reached):
+    client = client_of(suite, Access(token=TOKEN))
+    action = re.search(r'action="(.*?)"', words(client.get(asked)))[1]
+    reply = client.post(action, data={"token": TOKEN}, follow_redirects=False)
+    assert reply.headers["location"] == reached
 
 
 def test_a_form_cannot_name_a_database_or_a_solver(client, suite):

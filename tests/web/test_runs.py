@@ -4,6 +4,7 @@ import os
 import time
 from pathlib import Path
 
+import duckdb
 import pytest
 
 from sqlverdict.evals.run import load_run
@@ -67,8 +68,20 @@ def test_a_second_cancel_ends_a_solver_that_hangs(running):
         os.kill(int(asked()[0]), 0)
 
 
+def test_cases_that_an_outage_left_undecided_are_tried_again(suite):
+    suite.write_text("db: shop.duckdb\ncases:\n- {sql: SELECT 1, reference: SELECT 1}\n")
+    with client_of(suite) as client:
+        with duckdb.connect("shop.duckdb"):  # No other process can read it meanwhile.
+            client.post("/runs")
+            assert "Retry the undecided" in page_of_the_run(client).text
+        (log,) = runs_newest_first()
+        client.post("/runs", data={"resume": log.stem})
+        assert "Retry the undecided" not in page_of_the_run(client).text
+    assert [each.verdict.outcome for each in load_run(log).cases] == ["pass"]
+
+
 def test_a_run_that_cannot_start_says_why(suite):
     with client_of(suite) as client:
         client.post("/runs")
         page = eventually(lambda: "The run failed" in (page := client.get("/progress")).text and page)
-    assert "no case has a candidate" in page.text
+    assert "no test has SQL of its own to grade, so start the app with --solver" in page.text

@@ -9,7 +9,10 @@ from typing import Any
 
 from starlette.datastructures import ImmutableMultiDict
 
+from sqlverdict.cases.expectation import ExpectationError
 from sqlverdict.errors import InputError
+from sqlverdict.evals.loaders.expectations import read_expectation
+from sqlverdict.evals.loaders.suite_model import ExpectKeys
 from sqlverdict.files.yaml_tree import QuotedText, parse_yaml
 from sqlverdict.web.editing.edits import REFERENCE_KEYS, as_list, as_names, as_stored, updated
 from sqlverdict.web.editing.suite_file import Keys
@@ -46,14 +49,6 @@ class FieldError(InputError):
     def __init__(self, field: str, message: str) -> None:
         super().__init__(message)
         self.field = field
-
-
-def in_the_forms_words(error: Exception) -> Exception:
-    """The loader names keys of the YAML, which someone at the form has never seen."""
-    found = _FIELD_KEY.search(str(error))
-    if found is None or isinstance(error, FieldError):
-        return error
-    return FieldError(found[1], _FIELD_KEY.sub(lambda key: _FIELD_NAMES[key[1]], str(error)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -172,12 +167,21 @@ class CaseForm:
             values["ordered"] = old.get("ordered") if self.ordered == shown.ordered else self.ordered or None
         if self.type == "rows" or (self.type == "number" and self.op == "~"):
             values |= {name: as_stored(getattr(self, name), old.get(name)) for name in ("rel_tol", "abs_tol")}
-        return updated(old, values, _EXPECT_ORDER)
+        return _checked(updated(old, values, _EXPECT_ORDER))
 
 
 def own_wording(keys: Keys) -> set[str]:
     """What a case of a saved question gives in place of the question's own."""
     return {name for name in ("question", "sql") if keys.get(name) and keys.get("saved")}
+
+
+def _checked(expect: Keys) -> Keys:
+    """The loader would name keys of the YAML, which someone at the form has never seen."""
+    try:
+        read_expectation(ExpectKeys.model_validate(expect))
+    except ExpectationError as error:
+        raise FieldError(error.field, _FIELD_KEY.sub(lambda key: _FIELD_NAMES[key[1]], str(error))) from None
+    return expect
 
 
 def _row_text(row: Any) -> str:

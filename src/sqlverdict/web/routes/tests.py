@@ -14,7 +14,7 @@ from sqlverdict.evals.run import GradedCase, Source, case_fields
 from sqlverdict.reports.fragments import case_html
 from sqlverdict.web.database import Database
 from sqlverdict.web.editing import edits
-from sqlverdict.web.editing.case_form import CaseForm, FieldError, in_the_forms_words, own_wording
+from sqlverdict.web.editing.case_form import CaseForm, FieldError, own_wording
 from sqlverdict.web.editing.suite_file import ConflictError, Document, Keys
 from sqlverdict.web.editing.writing import as_yaml
 from sqlverdict.web.runs.child import Order
@@ -37,7 +37,7 @@ def list_tests(site: ThisSite, q: str = "", page: int = 1, done: str = "") -> Re
     paged, latest = Paged(found, page), next((each for each in runs_of(suite.path) if each.is_finished), None)
     outcomes = _outcomes(latest.load().cases, suite.cases) if latest else {}
     values = {"latest": latest, "outcomes": outcomes, "mismatch": _mismatch(site, suite), "done": done}
-    return site.page("tests.html", suite=suite, paged=paged, q=q, error=None, **values)
+    return site.page("tests.html", suite=suite, paged=paged, q=q, **values)
 
 
 @router.get("/test")
@@ -77,10 +77,8 @@ def save_or_try_test(site: ThisSite, posted: Form, id: str | None = None) -> Res
         now = document.case_keys(id) if id is not None and (document := site.readable()) else None
         return _form_page(site, form, id, edits.fingerprint(now), error=error, theirs=as_yaml(now))
     except SqlVerdictError as error:
-        # A file that cannot be read has faults of its own, which are not the form's.
-        problem = in_the_forms_words(error) if site.readable() else error
-        invalid = problem.field if isinstance(problem, FieldError) else None
-        return _form_page(site, form, id, seen, error=problem, invalid=invalid)
+        invalid = error.field if isinstance(error, FieldError) else None
+        return _form_page(site, form, id, seen, error=error, invalid=invalid)
     return go_to(done="saved", page=Paged.page_of(len(before.suite.cases) if position is None else position))
 
 

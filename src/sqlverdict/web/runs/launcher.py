@@ -20,6 +20,12 @@ from sqlverdict.workers.channel import READY, receive, send
 
 _PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from sqlverdict.web.runs.child import main; main()"
 _EXIT_SECONDS = 3.0
+# A run's errors advise on the command line's flags, which a page does not have.
+_ADVICE = {
+    "Leave out --resume to start a new run": "Press Run suite to start a new one",
+    "Set a valid key, and go on with --resume": "Start the app with a valid key, and resume the run",
+    "no case has a candidate in `sql`, so give": "no test has SQL of its own to grade, so start the app with",
+}
 
 
 class Running:
@@ -94,9 +100,15 @@ class Running:
         elif event == "notice":
             self.notices.append(details[0])
         else:
-            self.error = details[0] if details else None
+            self.error = _for_a_page(details[0]) if details else None
             return event
         return None
+
+
+def _for_a_page(message: str) -> str:
+    for terminal, page in _ADVICE.items():
+        message = message.replace(terminal, page)
+    return message
 
 
 class Launcher:
