@@ -62,7 +62,8 @@ class Setting:
             schema = self.engine.schema()
         except QueryError:
             return False
-        listed = {each.name.lower() for table in schema.tables for each in (table, *table.columns)}
+        listed = {table.name.lower() for table in schema.tables}
+        listed |= {column.name.lower() for table in schema.tables for column in table.columns}
         self._known.unlisted |= names - listed
         self._known.schema, self._known.profile = schema, ProfileCache()
         return True

@@ -172,3 +172,10 @@ def test_a_null_that_was_read_is_not_excused_as_no_match():
 )
 def test_examples_of_a_pattern(pattern, examples):
     assert examples_of(pattern) == examples
+
+
+def test_json_for_text_is_a_difference_though_todays_values_read_alike(claims, copy):
+    sql = "SELECT form -> 'car' {} 'make' FROM claim"
+    assert verify_equivalence(
+        sql.format("->>"), sql.format("->"), connector=claims, new_connector=copy
+    ).witness

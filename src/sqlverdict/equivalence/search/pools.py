@@ -133,6 +133,8 @@ def offer_values(pattern: Pattern, layout: Layout) -> None:
             offer(call, lambda cell: (9, 10) if domains[cell].type.storage is Kind.TEXT else ())
         if call.name == "round" and call.args and type(call.args[0]) is Call:
             offer(call, lambda cell: _FINE_FRACTIONS if domains[cell].type.storage in _FRACTIONAL else ())
+        if call.name == "json":  # only a field that is no text tells -> from ->>
+            offer(call, lambda cell, call=call: inverted(call, 7, cell, ordinary))
         if call.name in _READ_THE_CALENDAR:
             offer(call, lambda cell: _CALENDAR_EDGES if _has_a_calendar(domains[cell]) else ())
         for place, arg in enumerate(call.args):
