@@ -175,7 +175,9 @@ def test_the_playground_names_tables_as_a_query_must_and_keeps_carets_under_thei
 
 def test_it_grades_by_the_same_flags_as_eval(suite, monkeypatch):
     apps = []
-    monkeypatch.setattr("sqlverdict.web.listen.serve", lambda app, *_: apps.append(app))
+    monkeypatch.setattr(
+        "sqlverdict.cli.serving.serve", lambda configure, host, *_: apps.append(configure(host).app)
+    )
     assert main(["ui", "--allow-extra-columns", "--rel-tol", "0.01", "--seed", "7", "--max-rows", "9"]) == 0
     assert main(["ui", "--compare", "bird", "--schema", "any.sql"]) == 0
     assert main(["ui", "--policy", "gone.yaml"]) == 3
@@ -185,14 +187,15 @@ def test_it_grades_by_the_same_flags_as_eval(suite, monkeypatch):
 
 
 def test_without_a_suite_it_opens_on_the_demo_and_keeps_edits_to_it(suite, monkeypatch):
-    def serve(app, *_):
+    def serve(configure, host, *_):
+        app = configure(host).app
         client = TestClient(app, base_url="http://localhost")
         pages.append(client.get("/").text)
         client.post("/test", data=MINE)
 
     pages = []
     suite.unlink()
-    monkeypatch.setattr("sqlverdict.web.listen.serve", serve)
+    monkeypatch.setattr("sqlverdict.cli.serving.serve", serve)
     assert main(["ui"]) == main(["ui"]) == 0
     assert "This is a demo" in pages[0]
     assert [MINE["question"] in page for page in pages] == [False, True]

@@ -41,7 +41,7 @@ def test_a_link_from_elsewhere_opens_a_page_that_loads_nothing_from_elsewhere(cl
 @pytest.mark.parametrize(("token", "problem"), [("", "needs a token"), ("short", "at least 16")])
 def test_listening_off_loopback_needs_a_token(suite, monkeypatch, capsys, token, problem):
     monkeypatch.setenv(TOKEN_VARIABLE, token)
-    monkeypatch.setattr("sqlverdict.web.listen.serve", lambda *_: pytest.fail("it listens"))
+    monkeypatch.setattr("sqlverdict.cli.serving.serve", lambda *_: pytest.fail("it listens"))
     assert main(["ui", "--host", "0.0.0.0"]) == 3
     assert problem in " ".join(capsys.readouterr().err.split())
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import closing
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -44,7 +45,9 @@ def serve(
 
     tasks = load_tasks(task_file, db=db, split=split)
     app = server.create_app(tasks, jobs=jobs, max_sessions=max_sessions, idle_seconds=idle_seconds)
-    server.serve(app, host, port, lambda url: say(f"Serving {counted(len(tasks), 'task')} at {url}"))
+    from sqlverdict.cli.serving import serve  # After `server`, which explains a missing extra.
+
+    serve(partial(server.server_config, app, host), host, port, counted(len(tasks), "task"))
 
 
 @env.command()

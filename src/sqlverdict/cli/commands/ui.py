@@ -9,7 +9,6 @@ from typer import Argument, Option
 from sqlverdict.cli import options
 from sqlverdict.cli.compare_flags import chosen_rule
 from sqlverdict.cli.solver_flags import SolverFlags
-from sqlverdict.cli.terminal import say
 from sqlverdict.errors import InputError, MissingExtraError
 from sqlverdict.limits import DEFAULT_LIMITS, Limits
 
@@ -51,8 +50,10 @@ def ui(
 ) -> None:
     """Write tests, run them and see the evidence, in a browser."""
     try:
+        import uvicorn
+
+        from sqlverdict.cli.serving import serve
         from sqlverdict.web.app import create_app
-        from sqlverdict.web.listen import serve
     except ModuleNotFoundError as error:
         if error.name not in ("fastapi", "starlette", "uvicorn"):
             raise
@@ -114,5 +115,6 @@ def ui(
             limits=Limits(timeout_seconds=timeout, max_rows=max_rows, memory_mb=memory_mb),
         ),
     )
-    what = "a demo" if workspace.is_demo else workspace.suite
-    serve(create_app(workspace, access), host, port, lambda url: say(f"Serving {what} at {url}"))
+    app = create_app(workspace, access)
+    config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=1)
+    serve(lambda _: config, host, port, "a demo" if workspace.is_demo else str(workspace.suite))
