@@ -43,7 +43,8 @@ _SERIES = re.compile(
 _STOCK = re.compile(r"\b(?:have|had|total|were there|existed|headcount)\b")
 _TO_DATE = re.compile(r"to[ -]date|[ymq]td")
 _LONGER_THAN_A_DAY = frozenset({"month", "quarter", "period"})
-_UP_TO_NOW = re.compile(r"\b(?:last|past|trailing)\b")
+_WITHIN = re.compile(r"\b(?:in|over|during|within|from) the (?:last|past|trailing)\b")
+_LATEST = frozenset({"last", "latest", "recent", "max"})
 # With these, the question may be after what did not happen in the period, or what came before it.
 _ABSENCE = re.compile(
     r"\b(?:no|not|none|never|without|zero|non|before|prior|older|earlier|until|outside|except|exclud\w+"
@@ -263,7 +264,7 @@ def _stands_for_a_period(context: Context, subject: exp.Expr) -> bool:
 
 def _reversed(context: Context, period: Period) -> tuple[str, exp.Expr] | None:
     """The only test against the clock keeps what came before the period."""
-    if not _UP_TO_NOW.search(period.phrase) or _ABSENCE.search(asked(context).replace(period.phrase, "")):
+    if not _WITHIN.search(asked(context)) or _ABSENCE.search(asked(context).replace(period.phrase, "")):
         return None
     clocks = [*context.nodes(exp.CurrentDate, exp.CurrentTimestamp, exp.CurrentDatetime)]
     clocks += [each for each in context.nodes(exp.Literal, exp.Anonymous) if each.name.lower() == "now"]
@@ -271,6 +272,11 @@ def _reversed(context: Context, period: Period) -> tuple[str, exp.Expr] | None:
         return None
     for test in comparisons(context):
         if clocks[0].find_ancestor(exp.Predicate) is test.node and _keeps_the_older(test, clocks[0]):
+            tested = [definition(context, name) for name in test.subject.find_all(exp.Column)]
+            if not all(isinstance(each, SourceColumn | exp.Column) for each in tested) or any(
+                _LATEST.intersection(name_words(each.name)) for each in tested
+            ):
+                return None  # last seen before then is how those who stayed away are found
             is_plain = isinstance(test.node.find_ancestor(exp.Where, exp.Select, exp.Or, exp.If), exp.Where)
             return ("keeps only the rows from before then", test.node) if is_plain else None
     return None

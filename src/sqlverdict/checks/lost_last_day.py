@@ -16,7 +16,9 @@ from sqlverdict.checks.support.conditions import (
     with_its_not,
 )
 from sqlverdict.checks.support.dates import day, has_time_of_day, rewritten
+from sqlverdict.checks.support.periods import periods_in
 from sqlverdict.checks.support.probes import effect_of
+from sqlverdict.checks.support.question import asked
 
 NAME = "lost_last_day"
 
@@ -28,13 +30,18 @@ def lost_last_day(context: Context) -> Iterator[Flag]:
         last = day(context, value) if is_upper_end else None
         if last is None or not has_time_of_day(context, subject):
             continue
+        is_wanted = _is_asked_for(context, last)
+        if is_wanted is False:
+            continue
         edit = _through_the_day(context, comparison, last)
         effect = effect_of(context, edit)
         low = day(context, node.args["low"]) if isinstance(node, exp.Between) else None
         # "Up to 1 June" often means all of May, and then only the instant of midnight is wrong.
         may_be_exclusive = last.day == 1 and low != last
         is_certain = not may_be_exclusive and (effect is None or effect.is_change)
-        is_safe = is_certain and not _is_continued(context, comparison, last)
+        # From one midnight to the next, or to the same weekday, may be one day or one week.
+        is_one_period = not is_wanted and low is not None and (last - low).days in (1, 7)
+        is_safe = is_certain and not is_one_period and not _is_continued(context, comparison, last)
         yield Flag(
             NAME,
             Severity.ERROR if is_certain else Severity.WARN,
@@ -45,6 +52,16 @@ def lost_last_day(context: Context) -> Iterator[Flag]:
             repair=edit if is_safe else None,
             suggestion=None if is_safe else edit,
         )
+
+
+def _is_asked_for(context: Context, last: date) -> bool | None:
+    """False if the question's period stops as this day begins. None if it does not say."""
+    question, says = asked(context), set()
+    for period in periods_in(question):
+        if period.start and period.end and period.start <= last <= period.end:
+            is_the_limit = period.start == last and f"before {period.phrase}" in question
+            says.add(last < period.end and not is_the_limit)
+    return any(says) if says else None
 
 
 def _is_continued(context: Context, end: Comparison, last: date) -> bool:

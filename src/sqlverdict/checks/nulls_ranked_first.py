@@ -1,5 +1,6 @@
 """A top-N whose first places go to rows with no value."""
 
+import re
 from collections.abc import Iterator
 
 from sqlglot import exp
@@ -10,15 +11,21 @@ from sqlverdict.checks.support.aggregates import row_limit, sort_keys
 from sqlverdict.checks.support.columns import Value, is_same, kind, origin
 from sqlverdict.checks.support.nulls import may_be_null
 from sqlverdict.checks.support.probes import Draft
+from sqlverdict.checks.support.question import asked
 from sqlverdict.names.scopes import Scope
 from sqlverdict.schema import Kind
 
 NAME = "nulls_ranked_first"
 
 _WITHOUT_NULLS_LAST = frozenset({"mysql", "tsql", "fabric"})
+_ASKS_FOR_THEM_FIRST = re.compile(
+    r"\b(?:nulls?|missing|unknown|un\w+ed|(?:without|no) (?:an? )?\w+)(?: ones)? first\b"
+)
 
 
 def nulls_ranked_first(context: Context) -> Iterator[Flag]:
+    if _ASKS_FOR_THEM_FIRST.search(asked(context)):
+        return
     yield from _in_ranking_windows(context)
     for scope in context.selects:
         keys = sort_keys(context, scope) if row_limit(scope) and not scope.node.args.get("offset") else []

@@ -24,7 +24,8 @@ _LOW = re.compile(
     r"|(?<!at )least(?! recent))\b"
 )
 _TOP_BY = re.compile(
-    r"\btop(?= \w+ (?:\w+ ){1,2}by (?:total )?(?:revenue|sales|spend|amount|number|count|volume))"
+    r"\btop(?= \w+ (?:\w+ ){1,2}by (?:total )?(?:revenue|sales|spend|amount|volume|number of \w+|\w+ count)"
+    r"(?:[?.]|$| (?:in|for|this|last)\b))"
 )
 _OTHER_END = re.compile(r"\b(?:\w+est|worst|bottom|los[st]\w*|drops?|declines?|decreases?|ascending)\b")
 _DIRECTION = re.compile(r"\b(?:(?P<down>descending|decreasing)|ascending|increasing)\b")

@@ -13,7 +13,7 @@ from sqlverdict.checks.support.columns import Origin, bare, holder, number_value
 from sqlverdict.checks.support.conditions import comparisons, is_negated
 from sqlverdict.checks.support.data import any_row, ask, is_category, is_whole, quoted, sample
 from sqlverdict.checks.support.keys import references
-from sqlverdict.checks.support.question import literals, mentions, singular, squeezed
+from sqlverdict.checks.support.question import asked, literals, mentions, singular, squeezed
 from sqlverdict.compare.display import show_cell
 from sqlverdict.facts.observed import DATE, NUMERAL, ColumnProfile
 from sqlverdict.facts.sampling import table_sql
@@ -22,6 +22,9 @@ from sqlverdict.sql.dialects import IGNORES_TEXT_CASE, quote_text
 
 NAME = "unmatched_literal"
 
+_ASKS_ABOUT_SPELLING = re.compile(
+    r"\b(?:(?:mis)?spel[lt]\w*|typos?|capitali[sz]\w+|with a capital|(?:upper|lower) ?case)\b"
+)
 _MAX_SHOWN = 6
 _MAX_OTHER_TABLES = 8
 
@@ -101,6 +104,8 @@ def _against_the_data(context: Context, test: _Test, values: ColumnProfile) -> F
         and not (spellings and test.is_exact)
         and not isinstance(test.node.this, exp.Lower | exp.Upper)
     ):
+        return None
+    if _ASKS_ABOUT_SPELLING.search(asked(context)) and wanted in (context.question or ""):
         return None
     matches = (is_seen and test.is_exact) or any_row(context, table, test.condition)
     if matches is None and test.is_exact:

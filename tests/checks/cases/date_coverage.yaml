@@ -198,3 +198,16 @@
   question: How many invoices fell due in the past week?
   on: [duckdb, postgres]
   expect: nothing
+- sql: SELECT id FROM invoice WHERE issued_at <= CURRENT_DATE - INTERVAL '14 days'
+  question: Which invoices have been open for the past 2 weeks?
+  on: [duckdb, postgres]
+  expect: nothing
+- sql: SELECT id FROM member WHERE last_seen < CURRENT_DATE - INTERVAL '30 days'
+  question: Who dropped off in the last 30 days?
+  given: nothing
+  on: [postgres]
+  expect: nothing
+- sql: SELECT COUNT(*) FROM invoice WHERE issued_at <= CURRENT_DATE - INTERVAL '1 month'
+  question: How many invoices did we have last month?
+  on: [duckdb, postgres]
+  expect: nothing

@@ -33,3 +33,7 @@
   expect: error
 - sql: SELECT id, RANK() OVER (ORDER BY score DESC NULLS LAST), RANK() OVER (ORDER BY total DESC) FROM invoice
   expect: nothing
+- sql: SELECT id FROM invoice ORDER BY score DESC LIMIT 2
+  question: Show two invoices by score, unscored first.
+  on: [postgres]
+  expect: nothing

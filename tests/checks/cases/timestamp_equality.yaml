@@ -48,3 +48,6 @@
 - sql: SELECT SUM(total) FROM invoice WHERE due_on = CURRENT_DATE - 1
   on: [duckdb, postgres]
   expect: nothing
+- sql: SELECT id FROM invoice WHERE CAST(due_on AS TIMESTAMP) = '2025-04-15'
+  on: [duckdb, postgres]
+  expect: nothing

@@ -68,3 +68,6 @@
 - sql: SELECT title FROM part WHERE fragile = 'fragile'
   question: Which parts are fragile?
   expect: error
+- sql: SELECT COUNT(*) FROM invoice WHERE state = 'Void'
+  question: Is the state ever misspelt as 'Void'?
+  expect: nothing

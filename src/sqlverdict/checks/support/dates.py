@@ -60,6 +60,8 @@ def rewritten(context: Context, node: exp.Expr, new_day: date) -> str:
 
 def has_time_of_day(context: Context, value: Value) -> bool:
     """Would comparing this with a bare date miss rows of that day? Data outranks types, and types names."""
+    if _is_a_day_as_a_timestamp(context, value):
+        return False
     declared, values = kind(context, value), sample(context, column := origin(context, value))
     is_text = context.dialect == "sqlite" or declared is Kind.TEXT
     if column and values and values.count:
@@ -76,3 +78,13 @@ def has_time_of_day(context: Context, value: Value) -> bool:
     is_unplaced = isinstance(named, exp.Column) and context.schema is None
     words = name_words(named.name) if is_stored or is_unplaced else []
     return bool(words) and words[-1] in _TIMESTAMP_WORDS
+
+
+def _is_a_day_as_a_timestamp(context: Context, value: Value) -> bool:
+    cast = definition(context, value)
+    if not isinstance(cast, exp.Cast):
+        return False
+    inner = definition(context, cast.this)
+    if isinstance(inner, exp.TimestampTrunc | exp.DateTrunc):
+        return inner.text("unit").lower() in ("day", "week", "month", "quarter", "year")
+    return kind(context, inner) is Kind.DATE
