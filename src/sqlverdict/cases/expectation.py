@@ -108,7 +108,9 @@ class ExpectValue(Expectation):
 
     def __post_init__(self) -> None:
         if self.op not in tuple(Operator):
-            raise ExpectationError("op", f"`op` must be one of {' '.join(Operator)}, not {self.op!r}")
+            raise ExpectationError(
+                "op", f"`op` must be one of {' '.join(Operator)}, not {str(self.op)[:60]!r}"
+            )
         self._set("op", Operator(self.op))
         if self.value is None and self.query is None:
             raise ExpectationError("value", f"a {self.type} expectation needs a `value` or a `query`")

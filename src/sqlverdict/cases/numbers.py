@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from sqlverdict.errors import InputError
+from sqlverdict.limits import MAX_NUMBER_CHARACTERS
 
 _SIGN = r"[-+]?[$€£¥]?"
 _PLAIN = re.compile(rf"{_SIGN}(\d+\.?\d*|\.\d+)([eE][-+]?\d{{1,3}})?", re.ASCII)
@@ -14,6 +15,8 @@ _ONE_COMMA = re.compile(rf"{_SIGN}[1-9]\d{{0,2}},\d{{3}}", re.ASCII)
 def parse_number(typed: object) -> Decimal:
     """`1000`, `42,350.00`, `$5` or `1e6`. A form that two readers could take differently is refused."""
     text = str(typed).strip().replace("\u2212", "-")
+    if len(text) > MAX_NUMBER_CHARACTERS:
+        raise InputError(f"{text[:20]!r}... is longer than a number's {MAX_NUMBER_CHARACTERS:,} characters")
     if _ONE_COMMA.fullmatch(text):
         readings = text.replace(",", ""), text.replace(",", ".")
         raise InputError(f"{text!r} could be {readings[0]} or {readings[1]}. Write one of those")

@@ -10,17 +10,19 @@ from typing import NamedTuple
 from sqlverdict.cases import Case, Expectation
 from sqlverdict.equivalence.verdict import Verdict
 from sqlverdict.errors import InputError
+from sqlverdict.evals.log_shapes import CASE, RUN_HEADER
 from sqlverdict.files.spill import spilled
 from sqlverdict.solvers.base import USAGE_FIELDS, SolverOutput
 from sqlverdict.storage.log_reader import Line, LogFormat, Record, read_log
 
-
-def _key(record: Record) -> tuple[str, object]:
-    attempt = record.get("attempt", 1)
-    return record["id"], attempt if isinstance(attempt, int) else repr(attempt)
-
-
-RUN_FORMAT = LogFormat(name="sqlverdict-eval", version=1, record_type="case", key=_key)
+RUN_FORMAT = LogFormat(
+    name="sqlverdict-eval",
+    version=1,
+    record_type="case",
+    key=lambda record: (record["id"], record.get("attempt", 1)),
+    header_shape=RUN_HEADER,
+    record_shape=CASE,
+)
 _NO_OUTPUT: Record = {"error": None, **dict.fromkeys(USAGE_FIELDS), "metadata": {}}
 
 
@@ -88,9 +90,9 @@ def load_run(path: str | PathLike[str], *, on_disk: bool = False) -> Run:
     """`on_disk` keeps the cases of a long run in a temporary file: level memory, but slower to go through."""
     path = Path(path)
     header, lines = read_log(path, RUN_FORMAT)
-    for key, kind in {"suite": str, "cases": int, "repeat": int, "compare": dict, "search": bool}.items():
-        if not isinstance(header.get(key, 1 if key == "repeat" else None), kind):
-            raise InputError(f"the header has no valid {key!r}", path=path, line=1)
+    for key in ("suite", "cases", "compare", "search"):
+        if key not in header:
+            raise InputError(f"the header is damaged: it has no `{key}`", path=path, line=1)
     keep = spilled if on_disk else tuple
     return Run(
         path=path,

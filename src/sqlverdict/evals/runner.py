@@ -26,6 +26,7 @@ from sqlverdict.evals.run import Run, load_run
 from sqlverdict.evals.settings import DEFAULT_SETTINGS, Settings
 from sqlverdict.evals.sources import find_sources
 from sqlverdict.files.spill import SpillDict
+from sqlverdict.limits import MAX_REPEATS
 from sqlverdict.llm.backoff import checked_timeout
 from sqlverdict.solvers.base import Solver, describe
 from sqlverdict.solvers.callable import as_solver
@@ -129,6 +130,8 @@ def _check(suite: Suite, settings: Settings, **counts: int | None) -> None:
     for name, count in counts.items():
         if count is not None and count < 1:
             raise InputError(f"{name} must be at least 1, not {count}")
+    if (counts["repeat"] or 1) > MAX_REPEATS:
+        raise InputError(f"repeat must be at most {MAX_REPEATS:,}, not {counts['repeat']:,}")
     if not suite.cases:
         raise InputError("there are no cases", path=suite.path)
     seen: SpillDict[str, None] = SpillDict()

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum, auto
+from os import PathLike
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sqlverdict.errors import InputError
 from sqlverdict.files.columns import shown
@@ -86,6 +87,18 @@ def parse_json(text: str, path: Path) -> Document:
             check_keys(items, path)
         return Document(path, text, shape, items)
     return Document(path, text, "lines", list(items_of_lines(split_lines(text), path)))
+
+
+def parse_value(text: str, path: str | PathLike[str]) -> Any:
+    """A file that is one JSON value, where the places of its parts do not matter."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"not valid JSON: {error.msg}", path=path, line=error.lineno) from None
+    except RecursionError:
+        raise InputError("it nests too deeply to be read", path=path) from None
+    except ValueError:
+        raise InputError("a number in the JSON is too large to read", path=path) from None
 
 
 def as_lines(document: Document) -> Document:

@@ -208,7 +208,9 @@ def _fill(
     for name, positions in found.items():
         first = None
         for position in positions:
-            if position >= len(cells) or is_empty(value := cells[position]):
+            if position >= len(cells):
+                break
+            if is_empty(value := cells[position]):
                 continue
             if isinstance(value, workbook.Unreadable):
                 raise record.error(f"{shown(header[position])} holds {value}")

@@ -10,6 +10,7 @@ import threading
 import weakref
 from array import array
 from collections.abc import ItemsView, Iterable, Iterator, MutableMapping, Sequence, ValuesView
+from contextlib import suppress
 from typing import IO, Any, TypeVar, overload
 
 Item = TypeVar("Item")
@@ -21,6 +22,11 @@ _PAGE = 100
 
 def _no_room(error: Exception) -> OSError:
     return OSError(f"cannot use a temporary file: {error}. Free some space, or set TMPDIR to another folder")
+
+
+def _discard(file: IO[bytes]) -> None:
+    with suppress(OSError):  # Closing tries again to write what found no room.
+        file.close()
 
 
 class SpillList(Sequence[Item]):
@@ -78,7 +84,7 @@ class SpillList(Sequence[Item]):
         try:
             if self._file is None:
                 self._file = tempfile.TemporaryFile()  # noqa: SIM115
-                weakref.finalize(self, self._file.close)
+                weakref.finalize(self, _discard, self._file)
             self._file.seek(self._offsets[-1])
             self._file.write(pickle.dumps(self._tail[:_PAGE]))
             self._file.flush()

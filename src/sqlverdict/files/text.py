@@ -1,11 +1,13 @@
 """Read a text file, whichever editor or spreadsheet saved it."""
 
 import codecs
+import os
 import re
 from os import PathLike
 from pathlib import Path
 
 from sqlverdict.errors import InputError
+from sqlverdict.limits import MAX_WHOLE_FILE_BYTES
 
 # UTF-32 comes first: its little-endian mark starts with UTF-16's.
 _MARKS = {
@@ -18,6 +20,7 @@ _MARKS = {
 SQLITE_START = b"SQLite format 3\0"
 BINARY_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"%PDF-", b"PAR1", SQLITE_START)
 _SAMPLE_BYTES = 4096
+_PIECE_BYTES = 2**16
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19]")
 # Western text has its accents one or two at a time. Cyrillic and CJK code pages give long runs.
 _OTHER_CODE_PAGE = re.compile(rb"[\xa1-\xfe]{4}|(?:[\x81-\x84][\x40-\xfc]){3}")
@@ -35,11 +38,20 @@ def read_bytes(path: str | PathLike[str]) -> bytes:
     try:
         if Path(path).is_dir():
             raise InputError("this is a folder; give a file", path=path)
-        return Path(path).read_bytes()
+        with Path(path).open("rb") as file:
+            # A pipe or a device tells no size, and may have no end.
+            size, data = os.fstat(file.fileno()).st_size, bytearray()
+            while size <= MAX_WHOLE_FILE_BYTES and (piece := file.read(_PIECE_BYTES)):
+                data += piece
+                size = max(size, len(data))
     except FileNotFoundError:
         raise InputError("there is no such file", path=path) from None
     except OSError as error:
         raise InputError(f"the file cannot be read: {error.strerror}", path=path) from None
+    if size > MAX_WHOLE_FILE_BYTES:
+        problem = f"the file is larger than {MAX_WHOLE_FILE_BYTES // 2**20} MB, the most that is read at once"
+        raise InputError(problem, path=path)
+    return bytes(data)
 
 
 def decode(data: bytes, path: str | PathLike[str]) -> str:

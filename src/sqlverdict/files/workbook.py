@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 from sqlverdict.errors import InputError, MissingExtraError
 from sqlverdict.files.columns import Column, Row, find_header
 from sqlverdict.files.text import unify_line_ends
+from sqlverdict.limits import MAX_WHOLE_FILE_BYTES, MAX_WORKBOOK_CELLS
+
+_LAST_ROW = 2**20  # of any sheet that Excel can open
 
 
 class Unreadable(str):
@@ -40,16 +44,39 @@ def _read_sheets(data: bytes, path: Path, *, formulas: bool) -> dict[str, list[R
     except ImportError:
         raise MissingExtraError.of("xlsx", f"Reading {path.name}") from None
     try:
+        if sum(part.file_size for part in ZipFile(BytesIO(data)).infolist()) > MAX_WHOLE_FILE_BYTES:
+            raise _too_large(f"unpacks to more than {MAX_WHOLE_FILE_BYTES // 2**20} MB", path)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
             book = load_workbook(BytesIO(data), read_only=True, data_only=not formulas)
-            return {sheet.title: _rows(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
+            return _rows_by_sheet(book, path)
+    except InputError:
+        raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise InputError(f"this is not a readable xlsx workbook ({error})", path=path) from None
 
 
-def _rows(sheet: Any) -> list[Row]:
-    sheet.reset_dimensions()  # some writers declare too small a range, which would drop rows
-    return [(number, [_value(cell) for cell in row]) for number, row in enumerate(sheet.iter_rows(), 1)]
+def _rows_by_sheet(book: Any, path: Path) -> dict[str, list[Row]]:
+    sheets: dict[str, list[Row]] = {}
+    cells = 0
+    for sheet in book.worksheets:
+        if sheet.sheet_state != "visible":
+            continue
+        sheet.reset_dimensions()  # some writers declare too small a range, which would drop rows
+        rows = sheets[sheet.title] = []
+        for number, row in enumerate(sheet.iter_rows(), 1):
+            # One far cell takes a few bytes in the file, and brings all the empty ones before it.
+            cells += len(row)
+            if cells > MAX_WORKBOOK_CELLS or number > _LAST_ROW:
+                problem = (
+                    f"has more than {MAX_WORKBOOK_CELLS:,} cells or {_LAST_ROW:,} rows, counting empty ones"
+                )
+                raise _too_large(problem, path)
+            rows.append((number, [_value(cell) for cell in row] if row else ()))
+    return sheets
+
+
+def _too_large(problem: str, path: Path) -> InputError:
+    return InputError(f"the workbook {problem}. Save the sheet as CSV", path=path)
 
 
 def _value(cell: Any) -> object:

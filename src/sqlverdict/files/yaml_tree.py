@@ -7,16 +7,21 @@ nesting and aliases apply before anything is expanded.
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.reader import ReaderError
 
 from sqlverdict.errors import InputError
 from sqlverdict.files.columns import shown
+from sqlverdict.limits import (
+    MAX_CHARACTERS_FROM_ALIASES,
+    MAX_VALUES_FROM_ALIASES,
+    MAX_YAML_CHARACTERS,
+    MAX_YAML_DEPTH,
+)
 
-MAX_DEPTH = 20
-MAX_VALUES_FROM_ALIASES = 200_000
 _NULLS = ("~", "null", "Null", "NULL")
 
 Location = tuple[str | int, ...]
@@ -44,8 +49,16 @@ class YamlTree:
 
 
 def parse_yaml(text: str, path: Path) -> YamlTree:
+    if len(text) > MAX_YAML_CHARACTERS:
+        problem = f"the YAML is {len(text):,} characters long; the limit is {MAX_YAML_CHARACTERS:,}"
+        raise InputError(f"{problem}. Split it, or keep cases in JSON Lines or CSV", path=path)
     try:
         return _Builder(text, path).build()
+    except InputError:  # which is a ValueError, and has its place already
+        raise
+    except ReaderError as error:
+        problem = f"YAML does not allow the control character U+{error.character:04X}. Remove it"
+        raise InputError(problem, path=path, line=text.count("\n", 0, error.position) + 1) from None
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         problem = f"this is not valid YAML: {error.problem or error.context}"
@@ -57,13 +70,31 @@ def parse_yaml(text: str, path: Path) -> YamlTree:
         raise InputError(f"this is not valid YAML: {str(error).splitlines()[0]}", path=path) from None
 
 
+class _Size(NamedTuple):
+    values: int
+    characters: int
+    depth: int
+
+
+def _size_of(value: object) -> _Size:
+    """With every alias in it expanded."""
+    if not isinstance(value, list | dict):
+        return _Size(1, len(value) if isinstance(value, str) else 0, 0)
+    parts = [_size_of(part) for part in (value.values() if isinstance(value, dict) else value)]
+    return _Size(
+        1 + sum(part.values for part in parts),
+        sum(part.characters for part in parts) + (sum(map(len, value)) if isinstance(value, dict) else 0),
+        max((part.depth + 1 for part in parts), default=0),
+    )
+
+
 class _Builder:
     def __init__(self, text: str, path: Path) -> None:
         self.text, self.path = text, path
         self.events: Iterator[Any] = YAML(typ="safe", pure=True).parse(text)
         self.tree = YamlTree()
-        self.anchors: dict[str, tuple[object, int]] = {}
-        self.values_read = self.values_from_aliases = 0
+        self.anchors: dict[str, tuple[object, _Size]] = {}
+        self.values_from_aliases = self.characters_from_aliases = 0
 
     def build(self) -> YamlTree:
         for event in self.events:
@@ -76,13 +107,10 @@ class _Builder:
     def _value(self, event: Any, location: Location) -> object:
         self.tree.lines.setdefault(location, event.start_mark.line + 1)
         if isinstance(event, events.AliasEvent):
-            return self._alias(event)
-        if len(location) > MAX_DEPTH:
-            raise self._error(event, f"the YAML nests more than {MAX_DEPTH} levels deep")
+            return self._alias(event, location)
+        self._check_depth(event, len(location))
         if event.tag not in (None, "!", "tag:yaml.org,2002:str"):
             raise self._error(event, f"the tag {shown(event.tag)} is not supported. Remove it")
-        size_before = self.values_read + self.values_from_aliases
-        self.values_read += 1
         value: object
         if isinstance(event, events.ScalarEvent):
             value = self._scalar(event, location)
@@ -91,17 +119,27 @@ class _Builder:
         else:
             value = self._mapping(location)
         if event.anchor:
-            self.anchors[event.anchor] = value, self.values_read + self.values_from_aliases - size_before
+            self.anchors[event.anchor] = value, _size_of(value)
         return value
 
-    def _alias(self, event: Any) -> object:
+    def _alias(self, event: Any, location: Location) -> object:
         if event.anchor not in self.anchors:
             raise self._error(event, f"the alias *{event.anchor} has no complete &{event.anchor} above it")
         value, size = self.anchors[event.anchor]
-        self.values_from_aliases += size
+        self._check_depth(event, len(location) + size.depth)
+        self.values_from_aliases += size.values
+        self.characters_from_aliases += size.characters
         if self.values_from_aliases > MAX_VALUES_FROM_ALIASES:
             raise self._error(event, f"aliases expand to more than {MAX_VALUES_FROM_ALIASES:,} values")
+        if self.characters_from_aliases > MAX_CHARACTERS_FROM_ALIASES:
+            raise self._error(
+                event, f"aliases expand to more than {MAX_CHARACTERS_FROM_ALIASES:,} characters"
+            )
         return value
+
+    def _check_depth(self, event: Any, depth: int) -> None:
+        if depth > MAX_YAML_DEPTH:
+            raise self._error(event, f"the YAML nests more than {MAX_YAML_DEPTH} levels deep")
 
     def _scalar(self, event: Any, location: Location) -> str | None:
         start, end = event.start_mark, event.end_mark
@@ -113,7 +151,10 @@ class _Builder:
             if self.text[end.index : end.index + 20].lstrip(" ").startswith("#"):
                 self.tree.cut_at_hash.add(location)
         if event.style == '"':  # JSON escapes an emoji as two halves, which the parser leaves apart
-            return QuotedText(event.value.encode("utf-16", "surrogatepass").decode("utf-16"))
+            try:
+                return QuotedText(event.value.encode("utf-16", "surrogatepass").decode("utf-16"))
+            except UnicodeError:
+                raise self._error(event, "a \\u escape here is half of a character. Remove it") from None
         return QuotedText(event.value) if event.style else str(event.value)
 
     def _mapping(self, location: Location) -> dict[str, object]:
@@ -129,12 +170,13 @@ class _Builder:
             self.tree.lines[here] = key.start_mark.line + 1
             own[key.value] = self._value(next(self.events), here)
         merged = own.pop("<<", [])
-        for defaults in merged if isinstance(merged, list) else [merged]:
+        inherited: dict[str, object] = {}
+        for defaults in reversed(merged) if isinstance(merged, list) else [merged]:  # The first wins.
             if not isinstance(defaults, dict):
                 line = self.tree.line_of((*location, "<<"))
                 raise InputError("<< must be followed by keys with values", path=self.path, line=line)
-            own = defaults | own
-        return own
+            inherited |= defaults
+        return inherited | own
 
     def _children(self) -> Iterator[Any]:
         while not isinstance(event := next(self.events), events.CollectionEndEvent):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sqlverdict.compare.rules import rule_for
 from sqlverdict.errors import InputError
+from sqlverdict.evals.log_shapes import DIFF_HEADER, PAIR
 from sqlverdict.evals.resume import LogKind, open_log
 from sqlverdict.evals.sources import Sources
 from sqlverdict.files.marks import file_marks
@@ -21,7 +22,9 @@ from sqlverdict.storage.log_writer import LogWriter
 from sqlverdict.storage.run_folder import runs_newest_first
 from sqlverdict.storage.strict_json import to_json
 
-DIFF_FORMAT = LogFormat(name="sqlverdict-diff", version=1, record_type="pair")
+DIFF_FORMAT = LogFormat(
+    name="sqlverdict-diff", version=1, record_type="pair", header_shape=DIFF_HEADER, record_shape=PAIR
+)
 _CONTENTS = {"db": "the database", "new_db": "the new database", "schema": "the schema"}
 
 

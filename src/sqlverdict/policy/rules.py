@@ -9,6 +9,7 @@ from sqlverdict.errors import InputError
 from sqlverdict.files.columns import is_empty, shown
 from sqlverdict.files.versions import version_problem
 from sqlverdict.files.yaml_tree import Location
+from sqlverdict.limits import MAX_NAME_CHARACTERS
 from sqlverdict.markup.hints import backticked, did_you_mean
 from sqlverdict.policy.invariant import parse_invariant
 
@@ -84,6 +85,10 @@ def _is_quoted(part: str) -> bool:
 
 
 def _checked_parts(name: str, *location: str | int) -> list[str]:
+    if len(name) > MAX_NAME_CHARACTERS:
+        raise RuleError(
+            f"{shown(name)} is longer than a name's {MAX_NAME_CHARACTERS:,} characters", *location
+        )
     if hidden := next((each for each in name if unicodedata.category(each) == "Cf"), None):
         raise RuleError(f"{shown(name)} holds the invisible character U+{ord(hidden):04X}", *location)
     for part in _NAME_PART.findall(name.strip()):

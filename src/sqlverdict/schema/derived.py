@@ -6,6 +6,7 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from sqlverdict.errors import QueryError
+from sqlverdict.limits import MAX_VIEW_COLUMNS
 from sqlverdict.schema.draft import Draft
 from sqlverdict.schema.kinds import kind_of
 from sqlverdict.schema.lexer import flat_tokens
@@ -68,6 +69,8 @@ def _columns(query: exp.Expr, dialect: str, find: FindTable, ctes: dict[str, lis
             result.append(_plain(_name_of(item, dialect) if item.alias else origin.name, origin))
         else:
             result.append(_computed(_name_of(item, dialect), value, everything, dialect))
+        if len(result) > MAX_VIEW_COLUMNS:  # Stars over self-joins double the columns at each level.
+            return []
     return result
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -77,7 +76,7 @@ class SolverOutput:
                 raise InputError(f"{name} must be a {kind.__name__}, not {type(value).__name__}")
         for name in USAGE_FIELDS:
             value = getattr(self, name)
-            if value is not None and not (isinstance(value, int | float) and 0 <= value < math.inf):
+            if value is not None and not (isinstance(value, int | float) and 0 <= value < 2**63):
                 raise InputError(f"{name} must be a finite number, zero or above, not {value!r}")
 
     def to_dict(self) -> dict[str, Any]:

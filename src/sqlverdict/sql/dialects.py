@@ -31,7 +31,7 @@ def dialect_name(name: str | None) -> str:
     if lowered in known:
         return lowered
     hint = did_you_mean(lowered, known) or f"Choose from: {', '.join(known)}."
-    raise InputError(f"unknown dialect {name!r}. {hint}")
+    raise InputError(f"unknown dialect {name[:60]!r}. {hint}")
 
 
 @cache

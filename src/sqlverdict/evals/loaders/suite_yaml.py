@@ -129,6 +129,8 @@ class _SuiteReader:
             return value
 
         target = re.sub(r"\$\{(\w+)\}", variable, target)
+        if "\0" in target:
+            raise self._error(("db",), "`db` holds a NUL character. Write a path with \\ in single quotes")
         if _URL.match(target):
             return target
         # Path.expanduser would raise on a file name that merely starts with a tilde.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -12,6 +11,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, Field, ValidationError
 
 from sqlverdict.errors import InputError
+from sqlverdict.files.json_items import parse_value
 from sqlverdict.files.text import read_text
 from sqlverdict.schema.kinds import kind_of
 from sqlverdict.schema.model import Column
@@ -217,12 +217,7 @@ def catalog_beside(manifest: Path, dialect: str) -> dict[str, list[Column]]:
 
 
 def _read_json(path: Path) -> Any:
-    try:
-        return json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        raise InputError(f"not valid JSON: {error.msg}", path=path, line=error.lineno) from None
-    except RecursionError:
-        raise InputError("it nests too deeply to be read", path=path) from None
+    return parse_value(read_text(path), path)
 
 
 def _validated(artifact: type[_Artifact], data: Any, path: Path | None) -> _Artifact:
