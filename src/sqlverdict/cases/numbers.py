@@ -1,4 +1,4 @@
-"""Read a number as a person types it, exactly."""
+"""Numbers that people give: read exactly as typed, and checked."""
 
 import re
 from decimal import Decimal

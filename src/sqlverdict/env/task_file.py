@@ -79,7 +79,8 @@ def read_task_file(tree: YamlTree, path: Path) -> list[Task]:
         columns = tuple((column, values(each, (*at, column))) for column, each in keys.columns.items())
         return TableRecipe(name, keys.rows, columns)
 
-    if problem := version_problem("task file", tree.value.get("version"), FORMAT_VERSION):
+    version = tree.value.get("version") if isinstance(tree.value, dict) else None
+    if problem := version_problem("task file", version, FORMAT_VERSION):
         raise InputError(problem, path=path, line=tree.line_of(("version",)))
     try:
         file = _File.model_validate(tree.value)
