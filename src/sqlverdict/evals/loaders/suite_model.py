@@ -9,7 +9,7 @@ from sqlverdict.evals.loaders.column_names import CANDIDATE, CATEGORY, CONTEXT, 
 from sqlverdict.files.columns import is_empty, locate, shown
 from sqlverdict.markup.hints import backticked, did_you_mean
 
-_REFERENCE_KEYS = ("reference", "gold_sql", "query")
+REFERENCE_KEYS = ("reference", "gold_sql", "query")
 _KEY_FOR_COLUMN = {
     ID: "id",
     CANDIDATE: "sql",
@@ -73,7 +73,7 @@ class ExpectKeys(BaseModel):
 class CaseKeys(_Keys):
     id: str | None = None
     question: str | None = None
-    reference: OneOrMore = Field(default=[], validation_alias=AliasChoices(*_REFERENCE_KEYS))
+    reference: OneOrMore = Field(default=[], validation_alias=AliasChoices(*REFERENCE_KEYS))
     sql: str | None = None
     saved: str | None = None
     expect: ExpectKeys | None = None
@@ -111,7 +111,7 @@ def describe(error: ErrorDetails) -> str:
 
 
 def _describe_unknown(key: str, valid: list[str], *, has_value: bool) -> str:
-    if key in _REFERENCE_KEYS and "reference" in valid:
+    if key in REFERENCE_KEYS and "reference" in valid:
         return f"`{key}` means `reference`, which this case already has. Keep one"
     meant = [name for column, name in _KEY_FOR_COLUMN.items() if name in valid and locate([column], [key])]
     synonym = meant[0] if meant else _SYNONYMS.get(key.lower())
@@ -120,6 +120,10 @@ def _describe_unknown(key: str, valid: list[str], *, has_value: bool) -> str:
         hint = f"The keys here are: {', '.join(valid)}."
         hint += " Inside braces a comma ends a value, so put SQL or 1,000.5 in quotes." * (not has_value)
     return f"unknown key {shown(key)}. {hint}"
+
+
+def split_names(text: str) -> list[str]:
+    return [name for part in text.split(",") if (name := part.strip())]
 
 
 def nearest(word: str | None, valid: list[str]) -> str:

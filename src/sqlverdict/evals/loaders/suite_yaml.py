@@ -10,7 +10,14 @@ from sqlverdict.cases import Case, Expectation, ExpectCannotAnswer, Suite
 from sqlverdict.cases.expectation import ExpectationError
 from sqlverdict.errors import InputError
 from sqlverdict.evals.loaders.expectations import read_expectation
-from sqlverdict.evals.loaders.suite_model import CaseKeys, SavedQuestion, SuiteKeys, describe, nearest
+from sqlverdict.evals.loaders.suite_model import (
+    CaseKeys,
+    SavedQuestion,
+    SuiteKeys,
+    describe,
+    nearest,
+    split_names,
+)
 from sqlverdict.files.columns import is_empty, shown
 from sqlverdict.files.records import Record, ids_of
 from sqlverdict.files.versions import version_problem
@@ -169,4 +176,4 @@ class _SuiteReader:
 
 def _names(tables: list[str]) -> tuple[str, ...]:
     """`tables: orders, customers` is one text to YAML."""
-    return tuple(name for entry in tables for part in entry.split(",") if (name := part.strip()))
+    return tuple(name for entry in tables for name in split_names(entry))

@@ -12,9 +12,9 @@ from starlette.datastructures import ImmutableMultiDict
 from sqlverdict.cases.expectation import ExpectationError
 from sqlverdict.errors import InputError
 from sqlverdict.evals.loaders.expectations import read_expectation
-from sqlverdict.evals.loaders.suite_model import ExpectKeys
+from sqlverdict.evals.loaders.suite_model import REFERENCE_KEYS, ExpectKeys, split_names
 from sqlverdict.files.yaml_tree import QuotedText, parse_yaml
-from sqlverdict.web.editing.edits import REFERENCE_KEYS, as_list, as_names, as_stored, updated
+from sqlverdict.web.editing.edits import as_list, as_stored, updated
 from sqlverdict.web.editing.suite_file import Keys
 from sqlverdict.web.editing.writing import BareText, inline
 
@@ -122,7 +122,7 @@ class CaseForm:
         shown = CaseForm.of(old)
         for name in ("tables", "tags"):
             if getattr(self, name).strip() != getattr(shown, name):
-                values[name] = as_names(getattr(self, name)) or None
+                values[name] = split_names(getattr(self, name)) or None
         key = next((key for key in REFERENCE_KEYS if key in old), "reference")
         values[key] = self._references(old.get(key))
         values["expect"] = None if self.type == "reference" else self._expect(old.get("expect") or {}, shown)
@@ -163,7 +163,7 @@ class CaseForm:
             is_same = self.rows.strip() == shown.rows and "rows" in old
             values["rows"] = old["rows"] if is_same else _rows(self.rows)
             is_same = self.columns.strip() == shown.columns
-            values["columns"] = old.get("columns") if is_same else as_names(self.columns) or None
+            values["columns"] = old.get("columns") if is_same else split_names(self.columns) or None
             values["ordered"] = old.get("ordered") if self.ordered == shown.ordered else self.ordered or None
         if self.type == "rows" or (self.type == "number" and self.op == "~"):
             values |= {name: as_stored(getattr(self, name), old.get(name)) for name in ("rel_tol", "abs_tol")}

@@ -9,10 +9,10 @@ from typing import Any
 
 from sqlverdict.cases import Case
 from sqlverdict.errors import InputError
+from sqlverdict.evals.loaders.suite_model import REFERENCE_KEYS
 from sqlverdict.web.editing.suite_file import ConflictError, Document, Keys
 from sqlverdict.web.editing.writing import RenamedKey
 
-REFERENCE_KEYS = ("reference", "gold_sql", "query")
 _SUITE_ORDER = ("version", "db", "context", "tables", "questions", "cases")
 _ID_LENGTH = 40
 
@@ -56,10 +56,6 @@ def as_stored(typed: str, old: Any = None) -> Any:
 
 def as_list(value: Any) -> list[Any]:
     return [] if value is None else [value] if isinstance(value, str) else list(value)
-
-
-def as_names(text: str) -> list[str]:
-    return [name for part in text.split(",") if (name := part.strip())]
 
 
 def set_suite_keys(document: Document, values: Keys) -> None:

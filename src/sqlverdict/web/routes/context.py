@@ -9,6 +9,7 @@ from starlette.responses import Response
 from sqlverdict.cases import Case, Suite
 from sqlverdict.errors import InputError, SqlVerdictError
 from sqlverdict.evals.allowed_tables import allowed_tables
+from sqlverdict.evals.loaders.suite_model import split_names
 from sqlverdict.names.spelling import shortest_name
 from sqlverdict.schema import Schema
 from sqlverdict.web.database import Database
@@ -37,7 +38,7 @@ def edit_context(site: ThisSite, done: str = "") -> Response:
 @router.post("/context")
 def save_context(site: ThisSite, form: Form) -> Response:
     text, seen = form.get("context", ""), form.get("seen", "")
-    tables = list(dict.fromkeys(edits.as_names(",".join(form.getlist("tables")))))
+    tables = list(dict.fromkeys(split_names(",".join(form.getlist("tables")))))
 
     def edit(document: Document) -> None:
         edits.check_unchanged("The context or the list of tables", _shown(document), seen)
