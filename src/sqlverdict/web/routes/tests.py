@@ -36,8 +36,8 @@ def list_tests(site: ThisSite, q: str = "", page: int = 1, done: str = "") -> Re
     ]
     paged, latest = Paged(found, page), next((each for each in runs_of(suite.path) if each.is_finished), None)
     outcomes = _outcomes(latest.load().cases, suite.cases) if latest else {}
-    values = {"latest": latest, "outcomes": outcomes, "mismatch": _mismatch(site, suite), "done": done}
-    return site.page("tests.html", suite=suite, paged=paged, q=q, **values)
+    values: dict[str, Any] = {"latest": latest, "outcomes": outcomes, "mismatch": _mismatch(site, suite)}
+    return site.page("tests.html", suite=suite, paged=paged, q=q, done=done, **values)
 
 
 @router.get("/test")
