@@ -29,7 +29,8 @@ sources:
 """
 # dbt takes seconds to start, so one process does it all.
 PROGRAM = """
-import shutil
+import gc, shutil
+gc.disable()
 from dbt.cli.main import dbtRunner
 
 def dbt(command):
@@ -37,7 +38,8 @@ def dbt(command):
     assert done.success, done.exception
 
 dbt("build --target prod --exclude-resource-type test --target-path prod-state")
-dbt("docs generate --target prod --select order_log --target-path updating")
+parsed = "--partial-parse-file-path prod-state/partial_parse.msgpack"
+dbt(f"docs generate --target prod --select order_log --target-path updating {parsed}")
 shutil.copytree("../pull_request", ".", dirs_exist_ok=True)
 for name in REMOVED:
     shutil.os.remove(f"models/{name}.sql")

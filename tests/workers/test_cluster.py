@@ -143,7 +143,7 @@ def test_a_worker_must_match_the_driver_before_any_log_is_touched(shared, monkey
     private = "/proc/self/cwd/t.sqlite"
     assert f"cannot read {private}" in refusal(private)
     sqlite_file(shared.folder / "t.sqlite", "CREATE TABLE other (n)")
-    assert f"has a different copy of {private}" in refusal(f"sqlite:///{private}")
+    assert f"has a different copy of sqlite:///{private}" in refusal(f"sqlite:///{private}")
     versions = needs._versions()
     monkeypatch.setattr(needs, "_versions", lambda: versions | {"sqlglot": "1.0"})
     assert f"has sqlglot {versions['sqlglot']}, and this machine has sqlglot 1.0" in refusal("t.sqlite")

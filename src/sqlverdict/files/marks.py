@@ -23,7 +23,7 @@ _Descriptors = dict[tuple[int, int], int]
 def file_marks(targets: Iterable[str], folder: str = "") -> list[bytes]:
     """One for each file that a path, a pattern or a file's URL stands for. Paths start from `folder`."""
     already_open = _open_descriptors()
-    marks = []
+    marks: list[bytes] = []
     for name in (name for target in targets for name in _readings(target)):
         with suppress(OSError, ValueError, InputError):  # a server's URL may be no valid path
             path = Path(folder, os.path.expanduser(name))  # noqa: PTH111  pathlib raises on odd names

@@ -40,6 +40,26 @@ def _no_canned_replies(snowflake):
     snowflake.control(replies={})
 
 
+def test_a_key_pair_or_a_token_logs_in_without_a_password(snowflake, url, tmp_path):
+    from cryptography.hazmat.primitives import serialization as forms
+    from cryptography.hazmat.primitives.asymmetric import rsa
+
+    key, lock = tmp_path / "key.p8", forms.BestAvailableEncryption(b"dummy")
+    pair = rsa.generate_private_key(65537, 2048)
+    key.write_bytes(pair.private_bytes(forms.Encoding.PEM, forms.PrivateFormat.PKCS8, lock))
+    url = url.replace(":dummy", "")
+    for options, authenticator in (
+        (f"private_key_file={key}&private_key_file_pwd=dummy", "SNOWFLAKE_JWT"),
+        ("authenticator=PROGRAMMATIC_ACCESS_TOKEN&token=dummy", "PROGRAMMATIC_ACCESS_TOKEN"),
+    ):
+        snowflake.control()
+        with connect(f"{url}&{options}") as engine:
+            assert "dummy" not in engine.label
+        assert snowflake.control()[0]["data"]["AUTHENTICATOR"] == authenticator
+    with pytest.raises(DatabaseUnavailableError, match="private_key_file_pwd"):
+        connect(f"{url}&private_key_file={key}")
+
+
 def test_a_login_turns_off_telemetry_and_secondary_roles(snowflake, url):
     snowflake.control()
     connect(f"{url}&role=READER&warehouse=SMALL").close()

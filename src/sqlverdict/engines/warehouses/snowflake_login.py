@@ -58,6 +58,7 @@ class Login:
                 error, snowflake.connector.ProgrammingError
             )
             reason = self.scrub(str(getattr(error, "raw_msg", None) or error))
+            reason = reason.replace("private_key_password", "private_key_file_pwd")
         # Raised out here, so that the connector's error, which may quote a secret, is not chained to it.
         kind = InputError if is_setting else DatabaseUnavailableError
         raise kind(f"cannot connect to {self.label}: {reason}")
