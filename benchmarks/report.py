@@ -17,7 +17,7 @@ from statistics import median
 
 from sqlverdict.evals.loaders import load_predictions, load_suite
 from sqlverdict.evals.run import Run, load_run
-from sqlverdict.evals.runner import run_suite
+from sqlverdict.evals.runner import grade_suite
 from sqlverdict.markup.rendering import stylesheet
 from sqlverdict.reports.fragments import case_html
 from sqlverdict.reports.page import report_html
@@ -59,7 +59,7 @@ def spider_run(spider: Path) -> Run:
     suite, predictions = load_suite(spider / "dev.json"), min((spider / "predictions").glob("*.txt"))
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "run.jsonl")
-        run_suite(suite, load_predictions(predictions, suite), db=spider / "database", out=log)
+        grade_suite(suite, load_predictions(predictions, suite), db=spider / "database", out=log)
         run = load_run(log)
         return replace(run, cases=list(run.cases))
 

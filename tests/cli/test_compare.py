@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sqlverdict import SolverOutput, connect
-from sqlverdict.evals.runner import run_suite
+from sqlverdict.evals.runner import grade_suite
 from tests.evals.suites import NO_SEARCH, RIGHT, WRONG, case, sqlite_file, suite_of
 
 IDS = [*"abcdefg", "[red]h\x1b[2J"]
@@ -21,7 +21,7 @@ def run(tmp_path):
             sql = WRONG if asked.id in wrong else RIGHT
             return SolverOutput(output=sql, cost_usd=cost, latency_seconds=4 * cost)
 
-        return run_suite(suite, solver=solver, repeat=repeat, db=engine, settings=NO_SEARCH, out=name).path
+        return grade_suite(suite, solver=solver, repeat=repeat, db=engine, settings=NO_SEARCH, out=name).path
 
     with connect(sqlite_file(tmp_path / "t.sqlite")) as engine:
         yield make

@@ -8,7 +8,7 @@ from sqlverdict import CompareOptions, Limits, connect
 from sqlverdict.cases import Case, ExpectBinary, ExpectCannotAnswer, ExpectNumber, ExpectRows, ExpectString
 from sqlverdict.evals.grade_case import grade_case
 from sqlverdict.evals.loaders import load_suite
-from sqlverdict.evals.runner import run_suite
+from sqlverdict.evals.runner import grade_suite
 from sqlverdict.evals.settings import Settings
 from sqlverdict.solvers import SolverError, SolverOutput
 from tests.evals.suites import NO_SEARCH, NUMBERS, outcomes
@@ -97,7 +97,7 @@ def test_every_combination_passes_and_fails(engines, tmp_path, subject, answered
     }
 
     suite = load_suite(tmp_path / "suite.json")
-    run = run_suite(suite, db=engines["sqlite"], out=tmp_path / "run.jsonl", **sources.get(answered_by, {}))
+    run = grade_suite(suite, db=engines["sqlite"], out=tmp_path / "run.jsonl", **sources.get(answered_by, {}))
 
     assert outcomes(run) == due
     assert [graded.case.expect for graded in run.cases] == [case.expect for case in suite.cases]

@@ -7,7 +7,7 @@ from sqlverdict.cases import Case, ExpectCannotAnswer, ExpectNumber
 from sqlverdict.equivalence.setting import open_setting
 from sqlverdict.evals.causes import FailureCause, cause_of
 from sqlverdict.evals.grade_case import grade_case
-from sqlverdict.evals.runner import run_suite
+from sqlverdict.evals.runner import grade_suite
 from sqlverdict.evals.summary import summarise
 from tests.evals.suites import NO_SEARCH, AccidentProneGrader, case, sqlite_file, suite_of
 
@@ -152,7 +152,7 @@ def test_a_run_records_causes_and_its_summary_groups_them(tmp_path, monkeypatch)
         case("c", "SELECT n FROM t"),
     ]
     suite = suite_of(*cases, case("memory in candidate"), db=str(sqlite_file(tmp_path / "t.sqlite")))
-    run = run_suite(suite, settings=NO_SEARCH, jobs=1, out=tmp_path / "run.jsonl")
+    run = grade_suite(suite, settings=NO_SEARCH, jobs=1, out=tmp_path / "run.jsonl")
     assert [graded.record["cause"] for graded in run.cases] == [
         None,
         "invented_name",

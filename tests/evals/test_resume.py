@@ -6,7 +6,7 @@ import pytest
 from sqlverdict.engines import connect
 from sqlverdict.errors import InputError
 from sqlverdict.evals.run import load_run
-from sqlverdict.evals.runner import run_suite
+from sqlverdict.evals.runner import grade_suite
 from sqlverdict.limits import Limits
 from tests.evals.suites import NO_SEARCH, RIGHT, WRONG, Recorder, case, outcomes, sqlite_file, suite_of
 
@@ -18,7 +18,7 @@ def run(tmp_path, monkeypatch):
     """Runs in this process, which is quicker than starting a worker."""
     monkeypatch.chdir(tmp_path)
     with connect(sqlite_file(tmp_path / "numbers.sqlite")) as engine:
-        yield lambda suite=SUITE, **options: run_suite(
+        yield lambda suite=SUITE, **options: grade_suite(
             suite, **{"db": engine, "settings": NO_SEARCH, **options}
         )
 

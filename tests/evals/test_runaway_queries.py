@@ -1,4 +1,4 @@
-from sqlverdict.evals.runner import run_suite
+from sqlverdict.evals.runner import grade_suite
 from sqlverdict.evals.settings import Settings
 from sqlverdict.limits import Limits
 from tests.evals.suites import NUMBERS, case, outcomes, suite_of
@@ -26,7 +26,7 @@ def test_a_runaway_query_ends_only_its_own_case(engine_kind, make_db, tmp_path):
         expected += ["fail", "undecided", "pass"]
     settings = Settings(search=False, limits=Limits(timeout_seconds=0.5, memory_mb=300))
 
-    run = run_suite(
+    run = grade_suite(
         suite_of(*cases),
         db=make_db(engine_kind, NUMBERS),
         settings=settings,

@@ -16,7 +16,7 @@ from sqlverdict.equivalence.verdict import Verdict
 from sqlverdict.errors import InputError
 from sqlverdict.evals.database_folder import find_database
 from sqlverdict.evals.grader import GradeJob, Grader
-from sqlverdict.evals.runner import run_suite
+from sqlverdict.evals.runner import grade_suite
 from sqlverdict.evals.settings import Settings
 from sqlverdict.evals.sources import find_sources
 from sqlverdict.evals.summary import summarise
@@ -49,7 +49,7 @@ def test_a_run_logs_each_case_once_in_suite_order(db):
     cases = [case(str(n), WRONG if n % 3 else RIGHT) for n in range(200)]
     cases += [case("none", reference=None), case("bad", reference="SELECT x FROM t"), case("blank", sql=None)]
 
-    run = run_suite(suite_of(*cases, db=str(db)), settings=NO_SEARCH, jobs=2)
+    run = grade_suite(suite_of(*cases, db=str(db)), settings=NO_SEARCH, jobs=2)
 
     header, *records = map(json.loads, run.path.read_text().splitlines())
     assert run.path.parent == Path(".sqlverdict/runs")
@@ -77,7 +77,7 @@ def test_a_lost_job_is_blamed_by_its_phase(db, monkeypatch):
     }
     observer = Recorder()
 
-    run = run_suite(suite_of(*map(case, expected)), db=db, jobs=2, observer=observer)
+    run = grade_suite(suite_of(*map(case, expected)), db=db, jobs=2, observer=observer)
 
     assert outcomes(run) == expected
     assert "without the witness search, which ran past" in run.case("hang in search").verdict.reason
@@ -94,7 +94,7 @@ def test_each_case_finds_its_database_in_a_folder(tmp_path, make_db):
     broken, fine = ["damaged", "absent", "../outside", None], ["a", "b", "flat", "duck"]
     suite = suite_of(*(case(str(db_id), db_id=db_id) for db_id in broken + fine))
 
-    run = run_suite(suite, db=folder, settings=NO_SEARCH, jobs=1)
+    run = grade_suite(suite, db=folder, settings=NO_SEARCH, jobs=1)
 
     assert list(outcomes(run).values()) == ["broken"] * 4 + ["pass"] * 4
     assert run.case("absent").verdict.reason == "The folder has no database 'absent'."
@@ -115,8 +115,8 @@ def test_spiders_rule_needs_a_match_on_every_file_of_a_database(tmp_path):
         (tmp_path / "a" / name).touch()
     suite = suite_of(case("right", db_id="a"), case("lucky", "SELECT n FROM t WHERE n != 1", db_id="a"))
 
-    spider = run_suite(suite, db=tmp_path, settings=replace(NO_SEARCH, compare="spider"), jobs=1)
-    default = run_suite(suite, db=tmp_path, settings=NO_SEARCH, jobs=1)
+    spider = grade_suite(suite, db=tmp_path, settings=replace(NO_SEARCH, compare="spider"), jobs=1)
+    default = grade_suite(suite, db=tmp_path, settings=NO_SEARCH, jobs=1)
 
     assert outcomes(spider) == {"right": "pass", "lucky": "fail"}
     assert spider.case("lucky").verdict.reason.startswith("On a_more.sqlite")
@@ -189,18 +189,18 @@ def test_without_a_database_each_case_is_graded_on_its_schema(tmp_path, monkeypa
 )
 def test_a_mistake_in_the_whole_run_is_an_error_before_anything_is_written(db, arguments, message):
     with pytest.raises(InputError, match=message):
-        run_suite(suite_of(case("1", db_id="a")), **arguments)
+        grade_suite(suite_of(case("1", db_id="a")), **arguments)
     assert not Path(".sqlverdict").exists()
 
 
 def test_repeated_ids_are_refused(db):
     with pytest.raises(InputError, match="2 cases have the id 'a'"):
-        run_suite(suite_of(case("a"), case("a")), db=db)
+        grade_suite(suite_of(case("a"), case("a")), db=db)
 
 
 def test_a_server_that_is_down_is_undecided_with_one_reason_and_no_password(tmp_path):
     url = f"postgresql://ann:hunter2@/shop?host={tmp_path}"
-    run = run_suite(suite_of(case("a"), case("b"), case("c", reference=None)), db=url)
+    run = grade_suite(suite_of(case("a"), case("b"), case("c", reference=None)), db=url)
 
     summary = summarise(run)
     assert list(summary.reasons[Outcome.UNDECIDED].values()) == [["a", "b"]]
@@ -210,14 +210,14 @@ def test_a_server_that_is_down_is_undecided_with_one_reason_and_no_password(tmp_
 
 def test_a_borrowed_connection_is_used_on_the_callers_thread(db):
     with closing(sqlite3.connect(db)) as connection:
-        run = run_suite(suite_of(case("a"), case("b", WRONG)), db=connect(connection), settings=NO_SEARCH)
+        run = grade_suite(suite_of(case("a"), case("b", WRONG)), db=connect(connection), settings=NO_SEARCH)
     assert outcomes(run) == {"a": "pass", "b": "fail"}
 
 
 def test_a_duckdb_file_that_the_caller_is_writing_is_graded_here_and_stays_locked(make_db):
     path = make_db("duckdb", NUMBERS)
     with duckdb.connect(path):
-        run = run_suite(suite_of(case("a"), case("b", WRONG)), db=path, settings=NO_SEARCH, jobs=2)
+        run = grade_suite(suite_of(case("a"), case("b", WRONG)), db=path, settings=NO_SEARCH, jobs=2)
         program = f"import duckdb; duckdb.connect({path!r})"
         assert (
             "lock" in subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
@@ -234,6 +234,6 @@ def test_an_execute_fn_runs_on_threads_of_this_process(db):
             return connection.execute(sql).fetchall()
 
     engine = connect(execute, dialect="sqlite")
-    run = run_suite(suite_of(case("a"), case("b", WRONG)), db=engine, settings=NO_SEARCH, jobs=2)
+    run = grade_suite(suite_of(case("a"), case("b", WRONG)), db=engine, settings=NO_SEARCH, jobs=2)
     assert outcomes(run) == {"a": "pass", "b": "fail"}
     assert threads - {threading.current_thread()}

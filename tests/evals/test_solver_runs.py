@@ -7,7 +7,7 @@ import pytest
 from sqlverdict import DatabaseUnavailableError, InputError, connect
 from sqlverdict.cases import ExpectNumber
 from sqlverdict.evals.run import load_run
-from sqlverdict.evals.runner import run_suite
+from sqlverdict.evals.runner import grade_suite
 from sqlverdict.evals.statistics import Rate
 from sqlverdict.evals.summary import summarise
 from sqlverdict.solvers import SolverError, SolverOutput
@@ -55,7 +55,7 @@ def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     defaults = {"settings": NO_SEARCH, "out": "run.jsonl", "concurrency": 1}
     with connect(sqlite_file(tmp_path / "n.sqlite", NUMBERS + "CREATE TABLE hidden (n);")) as engine:
-        yield lambda suite, *candidates, **options: run_suite(
+        yield lambda suite, *candidates, **options: grade_suite(
             suite, *candidates, **{"db": engine, **defaults, **options}
         )
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlverdict.cases import Case
 from sqlverdict.evals.run import load_run
-from sqlverdict.evals.runner import run_suite
+from sqlverdict.evals.runner import grade_suite
 from tests.evals.suites import sqlite_file, suite_of
 
 SAMPLE_LOG = Path(__file__).parents[1] / "evals" / "run_version_1.jsonl"
@@ -28,7 +28,7 @@ _DEAR = "SELECT name FROM items WHERE price > 50"
 def _graded(*cases):
     with tempfile.TemporaryDirectory() as folder:
         db, log = sqlite_file(Path(folder, "shop.sqlite"), _SHOP), Path(folder, "run.jsonl")
-        run_suite(suite_of(*cases), db=db, jobs=1, out=log)
+        grade_suite(suite_of(*cases), db=db, jobs=1, out=log)
         return load_run(log)
 
 

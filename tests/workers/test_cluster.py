@@ -15,7 +15,7 @@ import pytest
 from sqlverdict.cli import main
 from sqlverdict.engines import connect
 from sqlverdict.errors import InputError
-from sqlverdict.evals.runner import run_suite
+from sqlverdict.evals.runner import grade_suite
 from sqlverdict.limits import Limits
 from sqlverdict.workers.cluster import needs, node
 from sqlverdict.workers.cluster.connection import ClusterError, open_cluster
@@ -66,7 +66,7 @@ def test_a_command_gives_what_it_gives_locally(command, shared, capsys):
 
 def test_a_solver_that_cannot_be_pickled_stays_here(shared):
     suite = suite_of(*(case(id, None, question="?") for id in "ab"))
-    run = run_suite(
+    run = grade_suite(
         suite,
         solver=lambda asked: RIGHT if asked.id == "a" else WRONG,
         db="t.sqlite",
@@ -121,7 +121,7 @@ def test_the_driver_keeps_nothing_of_the_jobs_that_it_sent(shared):
 
 def test_what_cannot_be_sent(shared):
     with connect("t.sqlite") as engine, pytest.raises(InputError, match="cannot be sent to a cluster"):
-        run_suite(suite_of(case("a")), db=engine, scheduler=shared.address)
+        grade_suite(suite_of(case("a")), db=engine, scheduler=shared.address)
     with open_cluster(shared.address, [], print) as cluster:
         with pytest.raises(InputError, match="top level of a module"):
             open_pool(lambda job: job, size=None, limits=Limits(), cluster=cluster)

@@ -42,7 +42,7 @@ class SolverFlags:
                     raise InputError(f"--{name.replace('_', '-')} needs {needs}")
 
     def run_options(self) -> dict[str, Any]:
-        """The arguments of `run_suite` that concern the solver."""
+        """The arguments of `grade_suite` that concern the solver."""
         from sqlverdict.llm.backoff import DEFAULT_RETRIES, checked_timeout, longest_call
         from sqlverdict.solvers import HttpSolver
         from sqlverdict.solvers.cortex import cortex_solver_at

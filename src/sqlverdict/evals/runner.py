@@ -39,7 +39,7 @@ _NOT_STORED = verdict_because(
 )
 
 
-def run_suite(
+def grade_suite(
     suite: Suite,
     candidates: Sequence[str] | Run | None = None,
     *,

@@ -23,7 +23,7 @@ class Workspace:
     predictions: Path | None = None
     solver_name: str | None = None
     solver_options: Callable[[], dict[str, Any]] = field(default=dict, repr=False)
-    """Gives the solver's arguments of `run_suite`. It is pickled, and called in the process of each run."""
+    """Gives the solver's arguments of `grade_suite`. It is pickled, and called in the process of each run."""
     repeat: int = 1
     jobs: int | None = None
     settings: Settings = DEFAULT_SETTINGS

@@ -17,7 +17,7 @@ def demo(as_json: options.AsJson = False) -> None:
     from sqlverdict.evals.examples import example_suite
     from sqlverdict.evals.examples.shop import SHOP_FILE, shop_database
     from sqlverdict.evals.loaders import load_suite
-    from sqlverdict.evals.runner import run_suite
+    from sqlverdict.evals.runner import grade_suite
     from sqlverdict.evals.summary import summarise
 
     suite_path = _FOLDER / "demo.yaml"
@@ -25,7 +25,7 @@ def demo(as_json: options.AsJson = False) -> None:
     (_FOLDER / SHOP_FILE).write_bytes(shop_database())
     suite_path.write_bytes(example_suite("demo"))
     with RunProgress(resumable=False) as progress:
-        run = run_suite(load_suite(suite_path), jobs=1, observer=progress)
+        run = grade_suite(load_suite(suite_path), jobs=1, observer=progress)
     summary = summarise(run)
     if as_json:
         say_json(summary.to_dict())

@@ -91,7 +91,7 @@ def evaluate(
     from sqlverdict.compare.rules import rule_for
     from sqlverdict.evals.gate import apply_gate, parse_rate
     from sqlverdict.evals.loaders import load_suite
-    from sqlverdict.evals.runner import run_suite
+    from sqlverdict.evals.runner import grade_suite
     from sqlverdict.evals.selection import select_cases
     from sqlverdict.evals.settings import Settings
     from sqlverdict.evals.summary import summarise
@@ -127,7 +127,7 @@ def evaluate(
     settings = Settings(compare=rule, search=search, seed=seed, dialect=dialect, limits=limits)
     # What a user's solver prints must not end up in the report or the JSON.
     with RunProgress() as progress, redirect_stdout(sys.stderr):
-        run = run_suite(
+        run = grade_suite(
             suite,
             candidates,
             origin=None if predictions is None else str(predictions),

@@ -14,7 +14,7 @@ from sqlverdict.cases import Suite
 from sqlverdict.errors import SqlVerdictError
 from sqlverdict.evals.observer import RunObserver
 from sqlverdict.evals.run import load_run
-from sqlverdict.evals.runner import run_suite
+from sqlverdict.evals.runner import grade_suite
 from sqlverdict.llm.secrets import scrub_message
 from sqlverdict.storage.log_reader import Record
 from sqlverdict.web.workspace import Workspace
@@ -91,7 +91,7 @@ def _run(order: Order, observer: RunObserver) -> None:
         answers = {"candidates": order.predictions, "origin": str(workspace.predictions)}
     elif workspace.solver_name and any(case.question for case in suite.cases):
         answers = workspace.solver_options() | {"repeat": workspace.repeat}
-    run_suite(
+    grade_suite(
         suite,
         **answers,
         db=workspace.db,
