@@ -162,3 +162,13 @@ def test_the_guard_leaves_the_event_loop_free_while_the_database_works():
         return "SELECT a FROM t"
 
     assert asyncio.run(write()) == "SELECT a FROM t"
+
+
+def test_names_in_the_engines_error_are_not_taken_for_personal_data(make_db):
+    db, policy = (
+        make_db("duckdb", "CREATE TABLE pupil (email TEXT, grade INT)"),
+        Policy(pii_columns={"pupil": ["email"]}),
+    )
+
+    with pytest.raises(SQLVerificationError, match='bindings: "grade"'):
+        sql_guard(db, policy=policy)(lambda: "SELECT grde FROM pupil")()

@@ -266,7 +266,7 @@ def _reversed(context: Context, period: Period) -> tuple[str, exp.Expr] | None:
     """The only test against the clock keeps what came before the period."""
     if not _WITHIN.search(asked(context)) or _ABSENCE.search(asked(context).replace(period.phrase, "")):
         return None
-    clocks = [*context.nodes(exp.CurrentDate, exp.CurrentTimestamp, exp.CurrentDatetime)]
+    clocks: list[exp.Expr] = [*context.nodes(exp.CurrentDate, exp.CurrentTimestamp, exp.CurrentDatetime)]
     clocks += [each for each in context.nodes(exp.Literal, exp.Anonymous) if each.name.lower() == "now"]
     if len(clocks) != 1 or (len(context.selects) > 1 and context.nodes(exp.Not, exp.Except)):
         return None

@@ -54,7 +54,7 @@ class Setting:
         return self._given or self._known.schema
 
     def catch_up(self, names: set[str]) -> bool:
-        """The database knows these names and the schema does not. True if the schema was then read again."""
+        """The database knows these names and the schema does not. True if it has them when read again."""
         if self._given or self.engine is None or names <= self._known.unlisted:
             return False
         self.engine._forget_schema()
@@ -65,6 +65,8 @@ class Setting:
         listed = {table.name.lower() for table in schema.tables}
         listed |= {column.name.lower() for table in schema.tables for column in table.columns}
         self._known.unlisted |= names - listed
+        if names.isdisjoint(listed):
+            return False
         self._known.schema, self._known.profile = schema, ProfileCache()
         return True
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from sqlverdict.checks.context import Context
 from sqlverdict.checks.flag import Flag, Repair, Severity
 from sqlverdict.checks.registry import CHECKS, Check
+from sqlverdict.schema import Schema
 
 if TYPE_CHECKING:
     from sqlverdict.policy import Policy
@@ -53,7 +54,7 @@ class Discretion:
         if self.is_personal(said) or (self.has_rules and flag.check in _QUOTES_ANY_COLUMN):
             return replace(
                 flag,
-                message=self.redacted(without_values(flag.message, sql)),
+                message=self.redacted(without_values(flag.message, sql, context.schema)),
                 details={},
                 evidence=None,
                 repair=_unless_it_adds_values(flag.repair, sql),
@@ -69,9 +70,14 @@ def unattended_checks(policy: Policy | None) -> tuple[Check, ...]:
     return tuple(map(Discretion(policy).discreet, CHECKS))
 
 
-def without_values(text: str, sql: str) -> str:
-    """What the query itself says is no secret."""
-    return _QUOTED.sub(lambda match: match[0] if match[2] in sql else "[REDACTED]", text)
+def without_values(text: str, sql: str, schema: Schema | None = None) -> str:
+    """What the query itself says is no secret, nor is a name that the engine offers in its place."""
+    tables = schema.tables if schema else ()
+    names = {name.lower() for table in tables for name in (table.name, table.qualified_name)}
+    names |= {column.name.lower() for table in tables for column in table.columns}
+    return _QUOTED.sub(
+        lambda match: match[0] if match[2] in sql or match[2].lower() in names else "[REDACTED]", text
+    )
 
 
 def _unless_it_adds_values(edit: Repair | None, sql: str) -> Repair | None:
