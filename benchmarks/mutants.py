@@ -2,6 +2,7 @@
 
 python benchmarks/mutants.py src/sqlverdict/compare tests/compare > survivors.txt
 python benchmarks/mutants.py --again survivors.txt src/sqlverdict/compare tests/compare
+python benchmarks/mutants.py src/sqlverdict/equivalence/prove tests/equivalence/prove -k "not each_engine"
 
 Further arguments go to pytest. No file is changed: a forked child swaps the code of one function. It runs
 only the tests that could notice, so a dropped guard meets those in which the guard said no. That, and

@@ -88,6 +88,7 @@
     - SELECT name FROM team t WHERE {NOT EXISTS (SELECT 1 FROM player WHERE rank = t.id) AND rank > 1 ~ rank > 1 AND id NOT IN (SELECT rank FROM player WHERE rank IS NOT NULL)}
     - SELECT name FROM team t WHERE rank > 1 AND {NOT EXISTS (SELECT 1 FROM player WHERE id = t.rank) ~ rank NOT IN (SELECT id FROM player)}
     - SELECT t.name FROM team t {LEFT JOIN note n ON n.team_id = t.id WHERE n.team_id IS NULL ~ WHERE NOT EXISTS (SELECT 1 FROM note WHERE team_id = t.id)}
+    - SELECT t.name FROM team t {LEFT JOIN player p ON t.rank = 1 WHERE p.id IS NULL ~ WHERE NOT EXISTS (SELECT 1 FROM player WHERE t.rank = 1)}
   unproved:
     - SELECT name FROM team WHERE id {= ~ IN} (SELECT id FROM player WHERE rank = 1 ORDER BY id)
     - SELECT name FROM team t WHERE {name = (SELECT tag FROM team WHERE id = 1) ~ EXISTS (SELECT 1 FROM team WHERE id = 1 AND tag = t.name)}

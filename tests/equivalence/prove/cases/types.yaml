@@ -81,6 +81,7 @@
     - SELECT {i - big ~ big - i} FROM t
     - SELECT {x || i ~ i || x} FROM t
     - SELECT {SUBSTRING ~ SUBSTR}(x, '2') FROM t
+    - SELECT {k FROM t, (SELECT n, COUNT(*) AS k FROM t GROUP BY n) u WHERE t.i = 1 AND CAST(u.n AS TEXT) = '1.0' ~ COUNT(*) FROM t, t u WHERE t.i = 1 AND CAST(u.n AS TEXT) = '1.0' GROUP BY u.n}
 
 - about: one test against several values
   dialect: postgres
@@ -154,6 +155,7 @@
     - SELECT {q * 3 FROM (SELECT i / 3 AS q FROM t) u ~ (i / 3) * 3 FROM t}
     - SELECT i FROM t WHERE x = {'a\%' ~ 'a%'}
     - SELECT i FROM t WHERE x LIKE {'a\\%' ~ 'a\%'}
+    - SELECT {q * 3 FROM t JOIN (SELECT d, AVG(i) AS q FROM t GROUP BY d) u ON t.i = 1 ~ AVG(u.i) * 3 FROM t JOIN t u ON t.i = 1 GROUP BY u.d}
 
 - about: a set of MySQL's text keeps its spellings
   dialect: mysql
