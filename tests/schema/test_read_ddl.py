@@ -140,6 +140,7 @@ def test_nothing_is_executed(tmp_path):
         ("CREATE TABLE t (a INT;", "never closed"),
         ("CREATE TABLE t (a TEXT DEFAULT 'x);", "quote"),
         ("INSERT INTO s VALUES ('x);\nCREATE TABLE t (a INT);", "quote"),
+        ("/* old\nCREATE TABLE t (a INT);", "comment is never closed"),
         ("CREATE TABLE t ();", "no columns"),
         ("CREATE TABLE t;", "neither columns nor a query"),
         ("CREATE TABLE t (a INT, a INT);", "same name"),
@@ -153,6 +154,11 @@ def test_nothing_is_executed(tmp_path):
 def test_an_unreadable_definition_is_an_error_with_its_line(statement, message):
     with pytest.raises(InputError, match=rf"^line 3: .*{message}"):
         read_ddl(f"CREATE TABLE s (a INT UNIQUE);\n-- next\n{statement}", "duckdb")
+
+
+def test_a_no_break_space_separates_words():
+    (table,) = read_ddl("CREATE TABLE t (id INT NOT NULL, café TEXT)".replace(" ", "\xa0"), "postgres").tables
+    assert [(each.name, each.nullable) for each in table.columns] == [("id", False), ("café", True)]
 
 
 @pytest.mark.parametrize("text", ["", "schema.sql", "SELECT 1"])

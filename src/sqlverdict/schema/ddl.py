@@ -16,12 +16,12 @@ from sqlverdict.schema.definitions import (
 )
 from sqlverdict.schema.derived import columns_of_query, renamed
 from sqlverdict.schema.draft import Draft, assemble
-from sqlverdict.schema.lexer import DdlError, Reader, flat_tokens, statements
+from sqlverdict.schema.lexer import DdlError, Reader, flat_tokens, statements, unclosed_comment
 from sqlverdict.schema.model import Column, Kind, Schema
 from sqlverdict.sql.dialects import dialect_name, quote_name
 
 _RELEVANT = re.compile(r"(?:CREATE|ALTER|DROP)\b|SET\s+search_path\b", re.IGNORECASE)
-_HOLDS_A_TABLE = re.compile(r"^\s*CREATE\s+TABLE\b", re.IGNORECASE | re.MULTILINE)
+_HOLDS_A_TABLE = re.compile(r"^[^\S\n]*CREATE\s+TABLE\b", re.IGNORECASE | re.MULTILINE)
 _OBJECTS = frozenset({"TABLE", "VIEW", "TYPE", "DOMAIN", "INDEX", "SEARCH_PATH"})
 _OTHER_OBJECTS = frozenset(
     """FUNCTION PROCEDURE PROC TRIGGER MACRO SEQUENCE SCHEMA DATABASE EXTENSION RULE POLICY PUBLICATION EVENT
@@ -42,6 +42,7 @@ def read_ddl(text: str, dialect: str | None = None) -> Schema:
     if not isinstance(text, str):
         raise InputError(f"DDL must be a string, not {type(text).__name__}")
     script = _Script(dialect_name(dialect))
+    start = 0
     for start, end in statements(text, script.dialect):
         try:
             if _RELEVANT.match(text, start):
@@ -53,6 +54,10 @@ def read_ddl(text: str, dialect: str | None = None) -> Schema:
             raise InputError(
                 f"cannot read `{opening}` as {script.dialect}: {error}", line=text.count("\n", 0, start) + 1
             ) from None
+    opened = unclosed_comment(text, start, script.dialect)
+    if opened is not None and _HOLDS_A_TABLE.search(text, opened):
+        problem = "a /* comment is never closed, so it hides the tables below it"
+        raise InputError(problem, line=text.count("\n", 0, opened) + 1)
     if not script.tables:
         raise InputError("the schema defines no table: expected CREATE TABLE statements")
     return script.schema()

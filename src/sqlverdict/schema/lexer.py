@@ -63,7 +63,9 @@ def _pieces(dialect: str) -> tuple[str, str]:
 @cache
 def _token_pattern(dialect: str) -> re.Pattern[str]:
     comment, quoted = _pieces(dialect)
-    word = r"[\w\x80-\U0010ffff][\w$\x80-\U0010ffff]*+"
+    # DDL pasted from a page has no-break spaces. Only SQLite's own catalog may hold one in a bare name.
+    beyond_ascii = r"[^\x00-\x7f]" if dialect == "sqlite" else r"[^\x00-\x7f\s]"
+    word = rf"(?:\w|{beyond_ascii})(?:[\w$]++|{beyond_ascii})*+"
     return re.compile(rf"{comment}|(?P<quoted>{quoted})|(?P<word>{word})|(?P<mark>::|\S)", _FLAGS)
 
 
@@ -93,6 +95,15 @@ def statements(text: str, dialect: str) -> Iterator[tuple[int, int]]:
         yield start, position
         if _COPY_FROM_STDIN.match(text, start, position):
             position = _end_of(_END_OF_COPY.search(text, position))
+
+
+def unclosed_comment(text: str, start: int, dialect: str) -> int | None:
+    """Where a comment opens that runs to the end of the text. `start` is outside any quote or comment."""
+    if text.rfind("/*", start) > text.rfind("*/", start):
+        for match in _token_pattern(dialect).finditer(text, start):
+            if match[0].startswith("/*") and not match[0].endswith("*/"):
+                return match.start()
+    return None
 
 
 def _end_of(match: re.Match[str] | None) -> int:

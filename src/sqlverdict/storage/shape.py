@@ -33,7 +33,7 @@ def _misfit(value: object, shape: Shape) -> tuple[str, object, Shape] | None:
         return None if value is None else _misfit(value, shape[0])
     if isinstance(shape, dict) and isinstance(value, dict):
         for key, due in shape.items():
-            if key in value and (found := _misfit(value[key], due)):
+            if key in value and type(value[key]) is not due and (found := _misfit(value[key], due)):
                 return f".{key}{found[0]}", found[1], found[2]
         return None
     if isinstance(shape, list) and isinstance(value, list):
