@@ -161,7 +161,7 @@ def test_ambiguous_rows(read, header, body, message):
         ),
         ("a.csv", "\n", "empty"),
         ("a.json", '[\n{},\n{"old_sql": "a", "old_sql": "b"}]', "line 3: the key 'old_sql' appears twice"),
-        ("a.json", '[\n{"old_sql": "a"},\n]', "line 3: this is not valid JSON"),
+        ("a.json", '[\n{"old_sql": "a"},\n,]', "line 3: this is not valid JSON"),
         ("a.json", '[{"old_sql": "a"}]', "no new_sql column"),
         ("a.json", "[" * 100_000, "nests too deeply"),
         ("a.json", "[1e9999999999999999999999]", "too large"),

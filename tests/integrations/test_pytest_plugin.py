@@ -213,7 +213,7 @@ def test_an_unrelated_project_is_left_alone(pytester):
         @pytest.mark.parametrize("case", [1])
         def test_nothing_heavy_is_imported(case):
             ours = {name for name in sys.modules if name.startswith("sqlverdict.")}
-            assert ours and all(name.startswith("sqlverdict.integrations") for name in ours)
+            assert ours and all(name.startswith("sqlverdict.pytest_plugin") for name in ours)
             assert not {"sqlglot", "duckdb", "pydantic", "rich", "typer"} & set(sys.modules)
         """
     )
