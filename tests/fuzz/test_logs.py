@@ -68,6 +68,13 @@ def test_no_whole_line_of_a_run_is_dropped_in_silence(content):
         assert ids >= {json.loads(line)["id"] for line in untouched}
 
 
+def test_a_score_that_is_no_number_is_refused(capsys):
+    header, case, *_ = records_of(RUN)
+    save([header, case | {"scores": {"verdict": "PASS", "overall_score": "high"}}])
+    assert main(["report", "log.jsonl", "-o", "report.html"]) == ExitCode.BAD_INPUT
+    assert "case 'right' are damaged: `overall_score` must be a number" in capsys.readouterr().err
+
+
 @seeded(60)
 @given(records=header_and_one_record(DIFF))
 def test_a_batch_of_diffs_is_read_or_refused(records):

@@ -17,9 +17,11 @@ from sqlverdict.evals.sources import Sources
 from sqlverdict.metrics.evidence import Evidence
 from sqlverdict.metrics.judge import JudgeLike
 from sqlverdict.metrics.measuring import Measurer
+from sqlverdict.metrics.registry import METRICS, SUMMARY_SCORES
 from sqlverdict.metrics.results import SQLASScores, all_scores, summarise_scores
 from sqlverdict.metrics.sample import Sample
 from sqlverdict.storage.log_writer import LogWriter
+from sqlverdict.storage.shape import misfit
 
 _REPLY_KEYS = {
     "response": "response",
@@ -81,6 +83,18 @@ def score_run(
     return load_run(run.path)
 
 
+def _check_stored_scores(run: Run) -> None:
+    """Not done on loading, since only the registry knows which fields are metrics."""
+    shape = {
+        **dict.fromkeys((*SUMMARY_SCORES, *METRICS), (float, None)),
+        "details": {name: {"issues": list, "unsupported_numbers": list} for name in METRICS}
+        | {"judge_errors": list},
+    }
+    for graded in run.cases:
+        if problem := misfit(graded.record.get("scores") or {}, shape):
+            raise InputError(f"the scores of case {graded.case.id!r} are damaged: {problem}", path=run.path)
+
+
 def scores_of(graded: GradedCase) -> SQLASScores | None:
     stored = graded.record.get("scores")
     return SQLASScores(**stored) if isinstance(stored, dict) else None
@@ -88,6 +102,7 @@ def scores_of(graded: GradedCase) -> SQLASScores | None:
 
 def summarise_run_scores(run: Run, pass_threshold: float = 0.0) -> dict[str, Any] | None:
     """None if the run has no scores."""
+    _check_stored_scores(run)
     scored = [(graded, scores) for graded in run.cases if (scores := scores_of(graded)) is not None]
     if not scored:
         return None

@@ -49,5 +49,8 @@ def _unquoted(lines: re.Match[str]) -> str:
 
 
 def _as_markdown(code: re.Match[str]) -> str:
-    sql = html.unescape(code["sql"])
+    try:
+        sql = html.unescape(code["sql"])
+    except ValueError:  # a character's number has more digits than Python reads
+        sql = code["sql"]
     return f"\n```\n{sql}\n```\n" if code["block"] or "\n" in sql else f"`{sql}`"
