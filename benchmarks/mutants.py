@@ -5,8 +5,8 @@ python benchmarks/mutants.py --again survivors.txt src/sqlverdict/compare tests/
 python benchmarks/mutants.py src/sqlverdict/equivalence/prove tests/equivalence/prove -k "not each_engine"
 
 Further arguments go to pytest. No file is changed: a forked child swaps the code of one function. It runs
-only the tests that could notice, so a dropped guard meets those in which the guard said no. That, and
-dropping guards one at a time, is what mutmut and cosmic-ray lack. Tables outside functions are not mutated.
+only the tests that could notice, so a dropped guard meets those in which the guard said no.
+Tables outside functions are not mutated.
 """
 
 import argparse
