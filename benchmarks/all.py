@@ -19,6 +19,7 @@ FOLDER_FOR = {
     "start_up": None,
     "spider": "spider",
     "large_results": None,
+    "scaling": None,
     "witnesses": "bird",
     "checks": ".",
     "verify_speed": ".",
