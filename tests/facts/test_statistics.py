@@ -39,8 +39,8 @@ def small_bounds(monkeypatch):
 )
 def test_a_large_table_raises_an_alarm_only_by_its_true_total(make_db, then, sql, evidence):
     with connect(make_db("postgres", SCRIPT + then)) as engine:
-        flags = verify(sql, connector=engine).flags
-    assert [flag.evidence for flag in flags if flag.check == "aggregate_range"] == evidence
+        flags = verify(sql, connector=engine, checks=["aggregate_range"]).flags
+    assert [flag.evidence for flag in flags] == evidence
 
 
 @pytest.mark.parametrize(
