@@ -261,3 +261,36 @@ def test_a_fault_of_ours_is_neither_raised_nor_a_pass(db, rung, monkeypatch):
     assert (verdict.outcome, verdict.basis) == ("undecided", None)
     assert "KeyError: 'lost'" in verdict.reason
     assert verify_equivalence(*pair, connector=db).reason.startswith("Could not tell")
+
+
+DIARY = "CREATE TABLE entry (id INTEGER PRIMARY KEY, day DATE, hours INTEGER, staff INTEGER)"
+
+
+@pytest.mark.parametrize(
+    ("dialect", "condition", "error"),
+    [
+        ("duckdb", "day <= '2023-02-30'", "2023-02-30"),
+        ("mysql", "day <= '2023-02-30'", "2023-02-30"),
+        ("duckdb", "CAST(id || 'x' AS INTEGER) > 1", "Could not convert"),
+        ("postgres", "id / (id - id) > 1", "division by zero"),
+    ],
+)
+def test_a_query_that_runs_only_where_it_meets_no_row_is_not_called_tested(dialect, condition, error):
+    failing, sound = (f"SELECT id FROM entry WHERE {test}" for test in (condition, "day < '2020-03-01'"))
+    for which, pair in (("candidate", (failing, sound)), ("reference", (sound, failing))):
+        verdict = grade(*pair, schema=DIARY, dialect=dialect)
+        assert verdict.outcome == "undecided"
+        assert f"the {which} cannot be tried" in verdict.reason
+        assert error in verdict.reason
+
+
+def test_an_error_of_the_candidate_alone_is_noted(make_db):
+    db = make_db("postgres", f"{DIARY}; INSERT INTO entry VALUES (1, NULL, 8, 2), (2, NULL, 9, 3)")
+    bare, guarded = (f"SELECT hours / {divisor} FROM entry" for divisor in ("staff", "NULLIF(staff, 0)"))
+    with connect(db) as engine:
+        verdict = grade(bare, guarded, db=engine)
+        assert (verdict.outcome, verdict.basis) == ("pass", "tested")
+        assert verdict.notes == ("The candidate alone fails on some generated rows: division by zero.",)
+        assert grade(guarded, bare, db=engine).notes == ()
+        notes = verify_equivalence(guarded, bare, connector=engine).notes
+        assert "The new query alone fails on some generated rows: division by zero." in notes

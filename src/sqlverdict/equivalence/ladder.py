@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from statistics import mode
 
 from sqlverdict.compare.rules import Rule
 from sqlverdict.equivalence.proof import Proof
 from sqlverdict.equivalence.prove import is_provable, prove
-from sqlverdict.equivalence.search.arena import REFERENCE, Arena, CannotSearchError, Party
+from sqlverdict.equivalence.search.arena import CANDIDATE, REFERENCE, Arena, CannotSearchError, Party
 from sqlverdict.equivalence.search.guessing import guess_types
 from sqlverdict.equivalence.search.hunt import Findings, Hunt
 from sqlverdict.errors import DatabaseUnavailableError
@@ -133,11 +134,21 @@ class _Ladder:
         if hunt is None:
             return Climb(obstacle=obstacle)
         findings = hunt.run()
+        if findings.says_nothing:
+            party = mode(failure.party for failure in findings.failures)
+            failure = next(failure for failure in findings.failures if failure.party == party)
+            return Climb(
+                obstacle=CannotSearchError(f"it fails on most of them ({failure})", party, is_its_fault=False)
+            )
         if self.profile:
             broken += self.profile.broken_constraints([table.table for table in arena.layout.tables])
         notes = [f"A declared key that this data breaks: {fact}." for fact in broken]
         if guessed:
             notes.append(f"The search guessed the types of {', '.join(guessed)}.")
+        # A stand-in may stop where the real engine carries on.
+        if not findings.witness and not arena.venues[CANDIDATE].is_stand_in:
+            errors = [failure for failure in findings.failures if failure.party == CANDIDATE]
+            notes += [f"The candidate alone fails on some generated rows: {error}." for error in errors[:1]]
         return Climb(findings=findings, notes=tuple(notes))
 
     def _hunt(self, arena: Arena) -> Hunt:

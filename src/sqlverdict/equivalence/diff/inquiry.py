@@ -82,7 +82,7 @@ class Inquiry:
         found = self._climb()
         if found.fault is not None:
             return unfinished(f"sqlverdict failed in its proof or search ({found.fault})")
-        self._notes += found.notes
+        self._notes += [note.replace("The candidate", "The new query", 1) for note in found.notes]
         if witness := found.findings.witness:
             size = sum(len(table.rows) for table in witness.tables)
             place = f"a database of {counted(size, 'row')}" if size else "an empty database"

@@ -11,7 +11,13 @@ from sqlverdict.compare.rules import Rule
 from sqlverdict.equivalence.search.arena import Arena
 from sqlverdict.equivalence.search.certify import Certifier
 from sqlverdict.equivalence.search.generate import Generator
-from sqlverdict.equivalence.search.judge import NEEDS_OF_RESULTS, NO_TIE_AT_A_LIMIT, Finding, Judge
+from sqlverdict.equivalence.search.judge import (
+    NEEDS_OF_RESULTS,
+    NO_TIE_AT_A_LIMIT,
+    FailsOnRowsError,
+    Finding,
+    Judge,
+)
 from sqlverdict.equivalence.search.layout import Database
 from sqlverdict.equivalence.search.mysql_order import reads_rows_as_listed
 from sqlverdict.equivalence.search.observed_schema import with_observed_keys
@@ -33,6 +39,7 @@ _MAX_DEAD_ENDS = 10
 _MAX_DEAD_ENDS_ON_A_SLOW_ENGINE = 4
 """After so many shrunk databases that were no witness, only small and certain ones are shrunk."""
 _MAX_RUNAWAYS = 3
+_MAX_FAILURES_FOR_A_DATABASE_THAT_RAN = 3
 _DATABASES_RUN_ALONE = 12
 _BATCH = 72
 _SECONDS_FOR_A_BATCH = 60.0
@@ -50,6 +57,14 @@ class Findings:
     """Separates the queries only because one of them leaves its order to the engine."""
     databases: int = 0
     """How many both queries ran on."""
+    failures: list[FailsOnRowsError] = field(default_factory=list)
+    """One for each database on which a query raised an error."""
+
+    @property
+    def says_nothing(self) -> bool:
+        """The few databases that a failing query survives are those in which it meets no row."""
+        is_swamped = len(self.failures) > _MAX_FAILURES_FOR_A_DATABASE_THAT_RAN * self.databases
+        return is_swamped and not (self.witness or self.by_row_order)
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +127,9 @@ class Hunt:
                     found.databases += 1
             except QueryLimitError:
                 runaways += 1
+            except FailsOnRowsError as error:
+                found.failures.append(error)
+                continue
             except QueryError:
                 continue
             spare -= found.witness is not None

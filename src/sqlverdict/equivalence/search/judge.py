@@ -12,7 +12,7 @@ from sqlverdict.equivalence.search.layout import Database
 from sqlverdict.equivalence.search.row_orders import RowOrders
 from sqlverdict.equivalence.search.sandbox import MAX_RESULT_ROWS, Sandbox
 from sqlverdict.equivalence.tie_probe import TieProbe
-from sqlverdict.errors import ComparisonLimitError, QueryError
+from sqlverdict.errors import ComparisonLimitError, QueryError, QueryLimitError
 from sqlverdict.sql.query import Query
 
 NO_TIE_AT_A_LIMIT = "no rows tie at the LIMIT"
@@ -67,6 +67,14 @@ class _Answer:
         return [replace(self.result, rows=rows) for rows in answers] if answers else None
 
 
+class FailsOnRowsError(QueryError):
+    """One of the queries raises an error on these rows. The reference is run first."""
+
+    def __init__(self, error: QueryError, party: int) -> None:
+        super().__init__(str(error).partition("\n")[0].rstrip("."))
+        self.party = party
+
+
 class _UnclearError(Exception):
     """The valid answers could not be listed, so nothing is claimed."""
 
@@ -87,8 +95,15 @@ class Judge:
         """Raises QueryError if either query fails on these rows."""
         for sandbox in self._sandboxes:
             sandbox.load(database)
-        reference, candidate = (side.sandbox.run(_at(side, instant).sql) for side in self._sides)
-        return reference, candidate
+        results: list[Result] = []
+        try:
+            for side in self._sides:
+                results.append(side.sandbox.run(_at(side, instant).sql))
+        except QueryLimitError:
+            raise
+        except QueryError as error:
+            raise FailsOnRowsError(error, party=len(results)) from None
+        return results[0], results[1]
 
     def screen(self, databases: list[Database]) -> list[bool]:
         """Which databases are worth examining. Only a first look, at many in one query, where that pays."""
