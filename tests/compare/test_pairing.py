@@ -56,7 +56,8 @@ def without(rows, positions):
 
 
 @pytest.mark.parametrize("seed", range(16))
-def test_as_many_rows_as_can_be_are_paired(seed):
+def test_as_many_rows_as_can_be_are_paired(seed, monkeypatch):
+    monkeypatch.setattr(bags, "_ROWS_TO_GUESS_A_KEY", 2)  # so that guesses go wrong
     rng, options = Random(seed), CompareOptions(**TOLERANCES[seed % 4])
     for _ in range(25):
         pools = [KINDS[kind] for kind in rng.choices([*KINDS, "steps"], k=rng.randint(1, 3))]
@@ -177,3 +178,13 @@ def test_a_rounded_quotient_on_either_side(number, options, is_same):
     rule = rule_for(CompareOptions(**options))
     rounded, whole = Result(("a",), [(Decimal("0.3333"),)], quotient_places={0: 4}), result([(number,)])
     assert rule.same(rounded, whole, False) is rule.same(whole, rounded, False) is is_same
+
+
+@pytest.mark.parametrize("tolerance", [{}, {"rel_tol": 0, "abs_tol": 0}])
+def test_rows_paired_by_one_column_must_agree_in_the_others(tolerance):
+    expected = [(1, "a", float("nan")), (2, "b", 2.5), (3, "c", 3.5)]
+    actual = [(3, "b", 3.5), (2, "c", 2.5), (1, "a", float("nan"))]
+    found = bags.unpaired(
+        *comparable_columns(expected, actual), rule_for(CompareOptions(**tolerance)).tolerance
+    )
+    assert found == ([1, 2], [0, 1])

@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable, Sequence
 from decimal import Decimal
-from itertools import compress, filterfalse, repeat
+from itertools import compress, filterfalse, islice, repeat
 from operator import ne
 from typing import Any
 
@@ -18,6 +18,7 @@ Unpaired = tuple[list[int], list[int]]
 
 _MAX_PAIRING_STEPS = 5_000_000
 _MANY_ROWS = 20_000
+_ROWS_TO_GUESS_A_KEY = 500
 _Point = tuple[tuple[Any, ...], int]
 
 
@@ -61,22 +62,45 @@ def unpaired(
 def _unpaired_by_key(left: list[Cells], right: list[Cells], loose: dict[int, Tolerance]) -> Unpaired | None:
     """Where the strict columns tell all rows apart, each row has one possible partner. Otherwise None."""
     strict = [i for i in range(len(left)) if i not in loose]
-    if not strict or len(set(zip(*(left[i][:500] for i in strict), strict=True))) < len(left[0][:500]):
+    # One column is several times cheaper to look up than whole rows.
+    key = next(([i] for i in strict if _looks_unique(left, [i])), strict)
+    partners = _partners(left, right, key)
+    if partners is None and key != strict:
+        partners = _partners(left, right, key := strict)
+    if partners is None:
         return None
-    rows = dict(zip(zip(*(left[i] for i in strict), strict=True), range(len(left[0])), strict=True))
-    partners = list(map(rows.get, zip(*(right[i] for i in strict), strict=True), repeat(-1)))
-    unmatched, paired = partners.count(-1), set(partners) - {-1}
-    if len(rows) < len(left[0]) or len(paired) < len(partners) - unmatched or not rows:
-        return None
-    extra = {row for row, partner in enumerate(partners) if partner < 0} if unmatched else set()
+    places = range(len(partners))
+    extra = set(compress(places, map((-1).__eq__, partners)))
+    for i in set(strict).difference(key):
+        extra.update(compress(places, map(ne, map(left[i].__getitem__, partners), right[i])))
     for i, tolerance in loose.items():
         wanted = list(map(left[i].__getitem__, partners))
-        for row in compress(range(len(partners)), map(ne, wanted, right[i])):
+        for row in compress(places, map(ne, wanted, right[i])):
             a, b = wanted[row], right[i][row]
             if not (type(a) in NUMBERS and type(b) in NUMBERS and tolerance.close(a, b)):
                 extra.add(row)
-    paired.difference_update(map(partners.__getitem__, extra))
-    return list(filterfalse(paired.__contains__, range(len(rows)))), sorted(extra)
+    paired = set(map(partners.__getitem__, filterfalse(extra.__contains__, places)))
+    return list(filterfalse(paired.__contains__, range(len(left[0])))), sorted(extra)
+
+
+def _keys(columns: list[Cells], key: list[int]) -> Iterable[Hashable]:
+    return columns[key[0]] if len(key) == 1 else zip(*(columns[i] for i in key), strict=True)
+
+
+def _looks_unique(columns: list[Cells], key: list[int]) -> bool:
+    first = list(islice(_keys(columns, key), _ROWS_TO_GUESS_A_KEY))
+    return bool(first) and len(set(first)) == len(first)
+
+
+def _partners(left: list[Cells], right: list[Cells], key: list[int]) -> list[int] | None:
+    """For each actual row the expected one with its key, or -1. None unless that is one to one."""
+    if not _looks_unique(left, key):
+        return None
+    rows = dict(zip(_keys(left, key), range(len(left[0])), strict=True))
+    if len(rows) < len(left[0]):
+        return None
+    partners = list(map(rows.get, _keys(right, key), repeat(-1)))
+    return partners if len(set(partners) - {-1}) == len(partners) - partners.count(-1) else None
 
 
 def _is_loose(first: Column, second: Column, tolerance: Tolerance) -> bool:

@@ -80,8 +80,9 @@ class ColumnMatcher:
     def unpaired(self, mapping: dict[int, int], *, roughly: bool = False) -> Unpaired:
         key = frozenset(mapping.items())
         if key not in self._unpaired:
-            expected = self._ranks[0] + [self.expected[i] for i in mapping]
-            actual = self._ranks[1] + [self.actual[j] for j in mapping.values()]
+            order = sorted(mapping)  # a key is looked for from the left, where it usually stands
+            expected = self._ranks[0] + [self.expected[i] for i in order]
+            actual = self._ranks[1] + [self.actual[mapping[i]] for i in order]
             self._unpaired = {key: unpaired(expected, actual, self._tolerance, roughly=roughly)}
         return self._unpaired[key]
 

@@ -170,7 +170,7 @@ class Explainer:
     def _rows(self, missing: list[int], extra: list[int]) -> ResultDiff:
         expected, actual = self._expected.rows, self._actual.rows
         summary = rows_summary(len(expected), len(actual), len(missing), len(extra))
-        if expected and actual and not (missing and extra) and self._same_apart_from_repeats():
+        if expected and actual and not (missing and extra) and self._same_apart_from_repeats(missing, extra):
             summary += "; they differ only in repeated rows"
         return replace(
             side_by_side(self._expected, self._actual, summary),
@@ -180,7 +180,10 @@ class Explainer:
             extra_rows=tuple(actual[row] for row in extra[:SAMPLE_ROWS]),
         )
 
-    def _same_apart_from_repeats(self) -> bool:
+    def _same_apart_from_repeats(self, missing: list[int], extra: list[int]) -> bool:
+        for rows, ours, theirs in ((missing, self._left, self._right), (extra, self._right, self._left)):
+            if rows and ours[0].cells[rows[0]] not in theirs[0].cells:  # spares two sets of all rows
+                return False
         left, right = (set(zip(*(c.cells for c in side), strict=True)) for side in (self._left, self._right))
         return left == right
 
