@@ -172,7 +172,13 @@ def test_a_four_byte_float_on_either_side(number, options, is_same):
 
 
 @pytest.mark.parametrize(
-    ("number", "options", "is_same"), [(1 / 3, {}, True), (0.334, {}, False), (1 / 3, {"rel_tol": 0}, False)]
+    ("number", "options", "is_same"),
+    [
+        (1 / 3, {}, True),
+        (Decimal("0.333333"), {}, True),
+        (0.33337, {}, False),
+        (1 / 3, {"rel_tol": 0}, False),
+    ],
 )
 def test_a_rounded_quotient_on_either_side(number, options, is_same):
     rule = rule_for(CompareOptions(**options))

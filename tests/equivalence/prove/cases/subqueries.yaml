@@ -184,3 +184,16 @@
     - SELECT {id + 1, name FROM team UNION SELECT score + 1, name FROM player ~ score + 1, name FROM player UNION SELECT id + 1, name FROM team}
     - SELECT COUNT(*) FROM (SELECT id FROM team ORDER BY id {OFFSET 1 ~})
     - SELECT y FROM {(SELECT '1.5' AS q, id + 1 AS y FROM team) WHERE y < CAST(q AS INT) ~ (SELECT id + 1 AS y FROM team) WHERE y < CAST('1.5' AS INT)}
+
+- about: what an OFFSET or a HAVING makes count
+  proved:
+    - SELECT id FROM team WHERE EXISTS (SELECT {DISTINCT ~} name FROM player LIMIT 1)
+  unproved:
+    - SELECT id FROM team WHERE EXISTS (SELECT {DISTINCT ~} name FROM player LIMIT 1 OFFSET 1)
+    - SELECT id FROM team WHERE EXISTS (SELECT name FROM player {LIMIT 1 OFFSET 1 ~})
+    - SELECT name FROM player WHERE id = 1 {LIMIT 1 OFFSET 1 ~}
+    - SELECT name FROM team WHERE name IN (SELECT {DISTINCT ~} name FROM player ORDER BY name LIMIT 2)
+    - SELECT name FROM team WHERE name IN (SELECT {DISTINCT ~} name FROM player LIMIT 2)
+    - SELECT {name FROM player GROUP BY name HAVING rank > 1 ~ DISTINCT name FROM player}
+    - SELECT {COUNT(*) OVER () FROM player GROUP BY name ~ DISTINCT COUNT(*) OVER () FROM player}
+    - SELECT {name, COUNT(*) OVER () FROM player GROUP BY name ~ DISTINCT name, COUNT(*) OVER () FROM player}
