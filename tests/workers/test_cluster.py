@@ -191,7 +191,9 @@ def test_the_processes_of_a_driver_that_was_killed_end(monkeypatch):
 def test_an_unreachable_scheduler():
     with socket.socket() as unused, impatient():
         unused.bind(("127.0.0.1", 0))
-        with pytest.raises(ClusterError, match=r"no Dask scheduler answers at 127\.0\.0\.1:.*refused"):
+        # Dask keeps only its last attempt's error, and that attempt may have had no time left.
+        message = r"no Dask scheduler answers at 127\.0\.0\.1:.*(refused|timed out)"
+        with pytest.raises(ClusterError, match=message):
             open_cluster("{}:{}".format(*unused.getsockname()), [], print).__enter__()
 
 
