@@ -5,6 +5,7 @@ import json
 import pytest
 
 from sqlverdict import InputError, Verdict, connect, grade, verify_equivalence
+from sqlverdict.compare.rule import Rule
 from sqlverdict.equivalence import ladder
 from sqlverdict.equivalence.search import hunt
 from tests.equivalence.search.library import differ, replay
@@ -294,3 +295,10 @@ def test_an_error_of_the_candidate_alone_is_noted(make_db):
         assert grade(guarded, bare, db=engine).notes == ()
         notes = verify_equivalence(guarded, bare, connector=engine).notes
         assert "The new query alone fails on some generated rows: division by zero." in notes
+
+
+def test_a_plain_failure_compares_the_results_once(db, monkeypatch):
+    calls, same = [], Rule.same
+    monkeypatch.setattr(Rule, "same", lambda *given, **named: calls.append(1) or same(*given, **named))
+    assert grade("SELECT id, fare + 1 FROM trip", "SELECT id, fare FROM trip", db=db).outcome == "fail"
+    assert len(calls) == 1

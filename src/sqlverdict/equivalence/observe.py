@@ -125,13 +125,15 @@ class Observer:
     def _picks_other_extreme(self, actual: Result) -> bool:
         """Raises CannotTellError where several groups pick, since a row may then stand in for another's."""
         expected, rule = self.expected, self._rule
-        if len(expected.rows) != len(actual.rows) or rule.same(expected, actual, ordered=False):
+        if len(expected.rows) != len(actual.rows):
             return False
         try:
             offered = rows_tied_for_extreme(self._reference, expected, self._run_whole)
         except QueryError:
             return False
-        if offered is None or not offered.rows or not rule.is_drawn_from(offered, actual):
+        if offered is None or not offered.rows:
+            return False
+        if rule.same(expected, actual, ordered=False) or not rule.is_drawn_from(offered, actual):
             return False
         if "GROUP BY" in self._reference.words:
             raise CannotTellError(
@@ -142,10 +144,12 @@ class Observer:
 
     def _refuse_unordered_lists(self, actual: Result) -> None:
         """Which columns hold the lists is not known, so agreement in any order is short of a pass."""
-        if len(self.expected.rows) != len(actual.rows) or self._rule.same(self.expected, actual, False):
+        if len(self.expected.rows) != len(actual.rows):
             return
         pair = with_items_sorted(self._reference, self.expected, actual)
-        if pair and self._rule.same(pair[0], pair[1], ordered=False):
+        if pair is None or self._rule.same(self.expected, actual, ordered=False):
+            return
+        if self._rule.same(pair[0], pair[1], ordered=False):
             raise CannotTellError(
                 "the results differ only in the order of aggregated items, which the reference leaves open. "
                 "Give its aggregate an ORDER BY"
