@@ -77,3 +77,8 @@ def split_excerpt(message: str) -> tuple[str, str]:
 
 def in_one_line(message: str) -> str:
     return " ".join(split_excerpt(message)[0].split())
+
+
+def as_sentence(message: str) -> str:
+    line = in_one_line(message)
+    return line if line.endswith((".", "?", "!")) else f"{line}."

@@ -20,7 +20,7 @@ from sqlverdict.errors import (
     QueryLimitError,
     RejectedSqlError,
     Rejection,
-    in_one_line,
+    as_sentence,
 )
 from sqlverdict.limits import Limits
 from sqlverdict.markup.text import counted
@@ -176,25 +176,25 @@ class _Grader:
         self, reference: Query, candidate: Query, *, have_run: bool, data_is_silent: bool
     ) -> Climb | None:
         # Imported here, so that a run without search never loads them.
-        from sqlverdict.equivalence.ladder import climb
+        from sqlverdict.equivalence.ladder import Ladder
         from sqlverdict.equivalence.search.arena import Party
 
         setting = self._setting
         schema = setting.schema()
         if schema is None:
             return None
-        return climb(
-            Party(reference, setting.engine),
-            Party(candidate, setting.engine),
-            schema,
-            setting.profile(),
-            self._rule,
+        return Ladder(
+            reference=Party(reference, setting.engine),
+            candidate=Party(candidate, setting.engine),
+            schema=schema,
+            profile=setting.profile(),
+            rule=self._rule,
             seed=self._seed,
             must_be_plausible=True,
             have_run=have_run,
             data_is_silent=data_is_silent,
             search=self._search,
-        )
+        ).climb()
 
     def _from_climb(self, found: Climb, seen: str, if_separated: Outcome) -> Verdict | None:
         """None if neither a proof nor a search came to anything."""
@@ -249,8 +249,7 @@ class _Grader:
         return Query(extracted.sql, dialect)
 
     def _verdict(self, outcome: Outcome, basis: Basis | None, reason: str, **evidence: Any) -> Verdict:
-        reason = in_one_line(reason)
-        reason += "" if reason.endswith((".", "?", "!")) else "."
+        reason = as_sentence(reason)
         return Verdict(
             outcome=outcome, basis=basis, reason=reason, sql=self._sql, reference=self._reference, **evidence
         )

@@ -37,45 +37,8 @@ class Climb:
     """An unexpected error in the prover or the search."""
 
 
-def climb(
-    reference: Party,
-    candidate: Party,
-    schema: Schema,
-    profile: Profile | None,
-    rule: Rule,
-    *,
-    seed: int,
-    must_be_plausible: bool,
-    have_run: bool,
-    data_is_silent: bool = False,
-    search: bool = True,
-) -> Climb:
-    """`have_run` if both queries are known to be valid. Otherwise they are tried on empty tables first."""
-    enter_phase("search", _SECONDS_TO_PREPARE)
-    ladder = _Ladder(
-        reference=reference,
-        candidate=candidate,
-        schema=schema,
-        profile=profile,
-        rule=rule,
-        seed=seed,
-        must_be_plausible=must_be_plausible,
-        have_run=have_run,
-        data_is_silent=data_is_silent,
-        search=search,
-    )
-    try:
-        return ladder.climb()
-    except CannotSearchError as error:
-        return Climb(obstacle=error)
-    except (DatabaseUnavailableError, MemoryError):
-        raise
-    except Exception as error:  # a fault of ours is neither query's, and shows nothing about them
-        return Climb(fault=f"{type(error).__name__}: {error}")
-
-
 @dataclass(kw_only=True, slots=True)
-class _Ladder:
+class Ladder:
     reference: Party
     candidate: Party
     schema: Schema
@@ -84,10 +47,24 @@ class _Ladder:
     seed: int
     must_be_plausible: bool
     have_run: bool
+    """Both queries are known to be valid. Otherwise they are tried on empty tables first."""
     data_is_silent: bool
-    search: bool
+    search: bool = True
+    candidate_name: str = "candidate"
+    """What notes call it."""
 
     def climb(self) -> Climb:
+        enter_phase("search", _SECONDS_TO_PREPARE)
+        try:
+            return self._climb()
+        except CannotSearchError as error:
+            return Climb(obstacle=error)
+        except (DatabaseUnavailableError, MemoryError):
+            raise
+        except Exception as error:  # a fault of ours is neither query's, and shows nothing about them
+            return Climb(fault=f"{type(error).__name__}: {error}")
+
+    def _climb(self) -> Climb:
         if self.have_run and (proof := self._proof()):
             return Climb(proof)
         queries = self.reference.query, self.candidate.query
@@ -136,9 +113,9 @@ class _Ladder:
         findings = hunt.run()
         if findings.says_nothing:
             party = mode(failure.party for failure in findings.failures)
-            failure = next(failure for failure in findings.failures if failure.party == party)
+            usual = next(failure for failure in findings.failures if failure.party == party)
             return Climb(
-                obstacle=CannotSearchError(f"it fails on most of them ({failure})", party, is_its_fault=False)
+                obstacle=CannotSearchError(f"it fails on most of them ({usual})", party, is_its_fault=False)
             )
         if self.profile:
             broken += self.profile.broken_constraints([table.table for table in arena.layout.tables])
@@ -146,9 +123,9 @@ class _Ladder:
         if guessed:
             notes.append(f"The search guessed the types of {', '.join(guessed)}.")
         # A stand-in may stop where the real engine carries on.
-        if not findings.witness and not arena.venues[CANDIDATE].is_stand_in:
-            errors = [failure for failure in findings.failures if failure.party == CANDIDATE]
-            notes += [f"The candidate alone fails on some generated rows: {error}." for error in errors[:1]]
+        failure = next((each for each in findings.failures if each.party == CANDIDATE), None)
+        if failure and not findings.witness and not arena.venues[CANDIDATE].is_stand_in:
+            notes.append(f"The {self.candidate_name} alone fails on some generated rows: {failure}.")
         return Climb(findings=findings, notes=tuple(notes))
 
     def _hunt(self, arena: Arena) -> Hunt:
@@ -163,8 +140,6 @@ class _Ladder:
 
     def _proof(self) -> Proof | None:
         candidate, reference = self.candidate.query, self.reference.query
-        if reference.dialect != candidate.dialect:
-            return None
         if self.profile is None:
             return prove(candidate, reference, self.schema, self.rule)
         return prove(candidate, reference, self.schema, self.rule, trusts=self.profile.trusts)

@@ -2,7 +2,7 @@
 
 from sqlverdict.cases import Basis, Outcome
 from sqlverdict.equivalence.verdict import Verdict
-from sqlverdict.errors import in_one_line
+from sqlverdict.errors import as_sentence
 from sqlverdict.llm.errors import ErrorKind
 from sqlverdict.solvers.base import SolverError
 
@@ -19,10 +19,8 @@ _FAILURES: dict[str, str] = {
 
 
 def verdict_because(outcome: Outcome, reason: str) -> Verdict:
-    sentence = in_one_line(reason)
-    sentence += "" if sentence.endswith((".", "?", "!")) else "."
     is_decided = outcome in (Outcome.PASS, Outcome.FAIL)
-    return Verdict(outcome=outcome, basis=Basis.OBSERVED if is_decided else None, reason=sentence)
+    return Verdict(outcome=outcome, basis=Basis.OBSERVED if is_decided else None, reason=as_sentence(reason))
 
 
 def solver_failed(error: SolverError) -> Verdict:

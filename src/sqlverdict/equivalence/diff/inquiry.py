@@ -17,7 +17,7 @@ from sqlverdict.equivalence.diff.report import EquivalenceVerdict as Verdict
 from sqlverdict.equivalence.diff.rulings import Ruling, failure, unfinished
 from sqlverdict.equivalence.diff.side import Side, unlike_tables
 from sqlverdict.equivalence.diff.structure import renames, structural_differences
-from sqlverdict.equivalence.ladder import Climb, climb
+from sqlverdict.equivalence.ladder import Climb, Ladder
 from sqlverdict.equivalence.proof import Proof
 from sqlverdict.equivalence.prove import prove
 from sqlverdict.equivalence.search.arena import Party
@@ -82,7 +82,7 @@ class Inquiry:
         found = self._climb()
         if found.fault is not None:
             return unfinished(f"sqlverdict failed in its proof or search ({found.fault})")
-        self._notes += [note.replace("The candidate", "The new query", 1) for note in found.notes]
+        self._notes += found.notes
         if witness := found.findings.witness:
             size = sum(len(table.rows) for table in witness.tables)
             place = f"a database of {counted(size, 'row')}" if size else "an empty database"
@@ -164,17 +164,18 @@ class Inquiry:
             enter_phase("search", DEFAULT_LIMITS.timeout_seconds)
             is_one_database = old.engine is new.engine
             return Climb(prove(new.query, old.query, None, self._rule) if is_one_database else None)
-        parties = Party(old.query, old.engine), Party(new.query, new.engine)
-        return climb(
-            *parties,
-            schema,
-            self._profile,
-            self._rule,
+        return Ladder(
+            reference=Party(old.query, old.engine),
+            candidate=Party(new.query, new.engine),
+            schema=schema,
+            profile=self._profile,
+            rule=self._rule,
             seed=self._seed,
             must_be_plausible=False,
             have_run=seen.as_written,
             data_is_silent=not seen.agreeing_rows,
-        )
+            candidate_name="new query",
+        ).climb()
 
     def _structure(self) -> list[Difference]:
         old, new = self._old.resolved, self._new.resolved

@@ -33,7 +33,7 @@ def prove(
     Both queries must be valid. `trusts` is asked once at most for a constraint, and only when a proof
     that uses it has been found.
     """
-    if candidate.dialect != reference.dialect or is_random(candidate, schema) or is_random(reference, schema):
+    if _is_beyond_proof(candidate, reference, schema):
         return None
     if have_same_tokens(candidate, reference):
         return Proof()
@@ -52,7 +52,7 @@ def prove(
 
 def is_provable(candidate: Query, reference: Query, schema: Schema, rule: Rule) -> bool:
     """Cheaper than `prove`, since it takes every key on trust and does not ask which were needed."""
-    if candidate.dialect != reference.dialect or is_random(candidate, schema) or is_random(reference, schema):
+    if _is_beyond_proof(candidate, reference, schema):
         return False
     try:
         readings = read_query(candidate, schema), read_query(reference, schema)
@@ -62,6 +62,12 @@ def is_provable(candidate: Query, reference: Query, schema: Schema, rule: Rule) 
         )
     except (NoProofError, QueryError, RecursionError):
         return False
+
+
+def _is_beyond_proof(candidate: Query, reference: Query, schema: Schema | None) -> bool:
+    return (
+        candidate.dialect != reference.dialect or is_random(candidate, schema) or is_random(reference, schema)
+    )
 
 
 class _Search:
