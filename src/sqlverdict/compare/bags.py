@@ -34,8 +34,7 @@ def unpaired(
 
     `roughly` is for results that are known to differ: where very many rows do, a few more may be listed.
     """
-    pairs = enumerate(zip(expected, actual, strict=True))
-    loose = {i: tolerance.between(*pair) for i, pair in pairs if _is_loose(*pair, tolerance)}
+    loose = loose_columns(expected, actual, tolerance)
     left, right = [column.cells for column in expected], [column.cells for column in actual]
     is_flat = not any(tuple in column.types for column in (*expected, *actual))
     if loose and is_flat and (by_key := _unpaired_by_key(left, right, loose)) is not None:
@@ -103,10 +102,17 @@ def _partners(left: list[Cells], right: list[Cells], key: list[int]) -> list[int
     return partners if len(set(partners) - {-1}) == len(partners) - partners.count(-1) else None
 
 
-def _is_loose(first: Column, second: Column, tolerance: Tolerance) -> bool:
+def loose_columns(
+    expected: Sequence[Column], actual: Sequence[Column], tolerance: Tolerance
+) -> dict[int, Tolerance]:
+    """The positions whose numbers need only be near, each with its own tolerance."""
     if not (tolerance.relative or tolerance.absolute):
-        return False
-    return not {float, Decimal, tuple}.isdisjoint(first.types | second.types)
+        return {}
+    return {
+        i: tolerance.between(first, second)
+        for i, (first, second) in enumerate(zip(expected, actual, strict=True))
+        if not {float, Decimal, tuple}.isdisjoint(first.types | second.types)
+    }
 
 
 def _as_floats_if_allowed(column: Column, other: Column) -> Cells:

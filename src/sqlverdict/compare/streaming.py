@@ -9,12 +9,11 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from decimal import Decimal
 from hashlib import blake2b
 from itertools import compress, zip_longest
 from typing import Any, NamedTuple
 
-from sqlverdict.compare.bags import unpaired
+from sqlverdict.compare.bags import loose_columns, unpaired
 from sqlverdict.compare.cells import (
     EXACT,
     NUMBERS,
@@ -187,14 +186,8 @@ class _Pairer:
         return with_precision(columns, self._headers[side])
 
     def _loose_columns(self) -> dict[int, Tolerance]:
-        if not (self._tolerance.relative or self._tolerance.absolute):
-            return {}
-        pairs = zip(*map(with_precision, comparable_columns(*self._specimens), self._headers), strict=True)
-        return {
-            i: self._tolerance.between(a, b)
-            for i, (a, b) in enumerate(pairs)
-            if {float, Decimal, tuple} & (a.types | b.types)
-        }
+        expected, actual = map(with_precision, comparable_columns(*self._specimens), self._headers)
+        return loose_columns(expected, actual, self._tolerance)
 
     def _exact_keys(self, rows: list[Row], side: int) -> list[Hashable]:
         return list(zip(*(column.cells for column in self._columns(rows, side)), strict=True))

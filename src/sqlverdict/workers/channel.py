@@ -1,6 +1,7 @@
 """What a worker and its parent share: framed messages on pipes, and the phase board."""
 
 import mmap
+import os
 import struct
 import sys
 from typing import IO
@@ -24,6 +25,14 @@ def receive(pipe: IO[bytes]) -> bytes:
     """Raises EOFError if the other side is gone, even halfway through a message."""
     (length,) = _LENGTH.unpack(_read_exactly(pipe, _LENGTH.size))
     return _read_exactly(pipe, length)
+
+
+def take_over_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
+    """Keep the pipes for messages, so that a stray print or read cannot corrupt one."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return requests, replies
 
 
 def open_board(handle: int) -> mmap.mmap:

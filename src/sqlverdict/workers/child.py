@@ -14,7 +14,15 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO, Any
 
-from sqlverdict.workers.channel import BETWEEN_JOBS, END_OF_BATCH, READY, open_board, receive, send
+from sqlverdict.workers.channel import (
+    BETWEEN_JOBS,
+    END_OF_BATCH,
+    READY,
+    open_board,
+    receive,
+    send,
+    take_over_standard_streams,
+)
 from sqlverdict.workers.failure import JobFailure
 from sqlverdict.workers.memory import cap_memory
 from sqlverdict.workers.phase import enter_phase, read_phase, report_phases_to, write_phase
@@ -27,7 +35,7 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    requests, replies = _take_over_standard_streams()
+    requests, replies = take_over_standard_streams()
     _die_quietly_with_parent()
     messages: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, messages), daemon=True).start()
@@ -65,14 +73,6 @@ def _run(function: Callable[[Any], Any], job: bytes, seconds: float, board: mmap
         return pickle.dumps(result)
     except BaseException as error:  # Even sys.exit() ends only the job.
         return pickle.dumps(JobFailure.of(error, read_phase(board).name))
-
-
-def _take_over_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
-    """Keep the pipes for messages, so that a stray print or read cannot corrupt one."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    return requests, replies
 
 
 def _listen(requests: IO[bytes], messages: SimpleQueue[bytes]) -> None:

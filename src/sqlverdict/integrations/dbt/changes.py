@@ -93,7 +93,7 @@ def _setting(node: Node, name: str) -> list[str]:
 
 def _source(manifest: Manifest, node: Node) -> list[str]:
     """All the text that it is compiled from, but for dbt's own macros, which change with its version."""
-    nodes = [node, *(each for each in manifest.inputs(node) if each.is_ephemeral)]
+    nodes = [node, *manifest.ephemeral_inputs(node)]
     built_in = ("dbt", f"dbt_{manifest.metadata.adapter_type}")
     macros = (macro for each in nodes for macro in manifest.macros_of(each).values())
     texts = [macro.macro_sql for macro in macros if macro.package_name not in built_in]

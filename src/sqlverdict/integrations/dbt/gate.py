@@ -84,7 +84,7 @@ class Gate:
     def _drop_echoes(self, node: Node) -> None:
         """A bug of an ephemeral model is reported there, and not again in each model that it is part of."""
         result = self._results[node.unique_id]
-        parts = (each.unique_id for each in self._project.new.inputs(node) if each.is_ephemeral)
+        parts = (each.unique_id for each in self._project.new.ephemeral_inputs(node))
         heard = {_gist(flag) for id in parts if id in self._results for flag in self._results[id].flags}
         result.flags = [
             flag

@@ -69,13 +69,15 @@ class Project:
         others = [table for table in built if schema.table(table.name, table.namespace) is None]
         return replace(schema, tables=(*schema.tables, *others))
 
+    def columns_of(self, id: str) -> list[Column]:
+        return self.columns.of.get(id) or self.old_columns.of.get(id, [])
+
     def unbuilt(self, ids: Iterable[str]) -> list[str]:
         """The names of those that the database lacks, or has with other columns than their code gives."""
         missing = []
         for id in sorted(ids):
             table = self.relations.table(id)
-            wanted = self.columns.of.get(id) or self.old_columns.of.get(id, [])
-            if table is None or names_of(table.columns) != names_of(wanted):
+            if table is None or names_of(table.columns) != names_of(self.columns_of(id)):
                 missing.append(self.relations.nodes[id].name)
         return missing
 

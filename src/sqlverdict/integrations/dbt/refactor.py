@@ -69,7 +69,9 @@ class Refactor:
                 for each in report.differences
                 if each.kind is DifferenceKind.PROJECTION and "is renamed" in each.message
             ]
-        guessed = self._names({id for id in self._inputs if any(not each.type for each in self._columns(id))})
+        guessed = self._names(
+            {id for id in self._inputs if any(not each.type for each in self._project.columns_of(id))}
+        )
         if guessed and not report.proof:
             result.notes.append(f"The manifest does not fully describe {guessed}. {_CATALOG_ADVICE}.")
         if report:
@@ -86,9 +88,6 @@ class Refactor:
             )
         else:
             result.flags.append(doubt(next(iter(fatal), report.reason).rstrip(".")))
-
-    def _columns(self, id: str) -> list[Column]:
-        return self._project.columns.of.get(id) or self._project.old_columns.of.get(id, [])
 
     def _names(self, ids: set[str]) -> str:
         return ", ".join(sorted(self._project.relations.nodes[id].name for id in ids))

@@ -85,7 +85,7 @@ def path_of(part: Node | Macro) -> str:
 
 
 def _written_from(manifest: Manifest, node: Node) -> list[Node | Macro]:
-    nodes = [node, *(each for each in manifest.inputs(node) if each.is_ephemeral)]
+    nodes = [node, *manifest.ephemeral_inputs(node)]
     parts: list[Node | Macro] = [
         *nodes,
         *(macro for each in nodes for macro in manifest.macros_of(each).values()),

@@ -155,6 +155,10 @@ class Manifest(BaseModel):
                     waiting += [parent] * parent.is_ephemeral
         return list(found.values())
 
+    def ephemeral_inputs(self, node: Node) -> list[Node]:
+        """The models that are compiled into it."""
+        return [each for each in self.inputs(node) if each.is_ephemeral]
+
     def macros_of(self, node: Node) -> dict[str, Macro]:
         found, waiting = {}, list(node.depends_on.macros)
         while waiting:

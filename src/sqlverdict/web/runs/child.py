@@ -18,7 +18,7 @@ from sqlverdict.evals.runner import grade_suite
 from sqlverdict.llm.secrets import scrub_message
 from sqlverdict.storage.log_reader import Record
 from sqlverdict.web.workspace import Workspace
-from sqlverdict.workers.channel import READY, receive, send
+from sqlverdict.workers.channel import READY, receive, send, take_over_standard_streams
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,12 +52,9 @@ class _Reporter(RunObserver):
 
 
 def main() -> None:
-    orders, events = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    orders, events = take_over_standard_streams()
     events.write(READY)
     reporter = _Reporter(events)
-    # The solver's code may read and print as it likes.
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         order = pickle.loads(receive(orders))
