@@ -229,7 +229,7 @@ def near_copies(draw):
     return expected, [tuple(row) for row in actual]
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(derandomize=True, max_examples=800, deadline=None)
 @given(near_copies(), st.sampled_from([1e-12, 0.11]), st.booleans())
 def test_agrees_with_trying_every_pairing(pair, tolerance, ordered):
     rule = rule_for(CompareOptions(abs_tol=tolerance))
