@@ -1,4 +1,4 @@
-"""Databases for tests, and the rule that nothing is skipped in CI."""
+"""Databases, a folder and the command for tests, and the rule that nothing is skipped in CI."""
 
 import itertools
 import os
@@ -10,9 +10,12 @@ import time
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 import pytest
+
+from sqlverdict.cli import main
 
 POSTGRES_BIN_VARIABLE = "SQLVERDICT_TEST_POSTGRES_BIN"
 MYSQL_SERVER_VARIABLE = "SQLVERDICT_TEST_MYSQLD"
@@ -34,6 +37,23 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report():
     return _fail_a_skip_in_ci((yield))
+
+
+@pytest.fixture
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+class Finished(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def sqlverdict(capsys):
+    """Run the command in this process."""
+    return lambda *arguments: Finished(main([*map(str, arguments)]), *capsys.readouterr())
 
 
 @dataclass(frozen=True)

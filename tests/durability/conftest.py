@@ -2,13 +2,11 @@ from pathlib import Path
 
 import pytest
 
-from sqlverdict.cli import main
 from tests.durability.batches import ROWS
 
 
 @pytest.fixture(autouse=True)
-def in_a_folder_with_batches(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def in_a_folder_with_batches(in_empty_folder, monkeypatch):
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     rows = [f"{number}" + f",SELECT n + {number} FROM t" * 2 for number in range(100, 100 + ROWS)]
     for name, header in (
@@ -17,9 +15,3 @@ def in_a_folder_with_batches(tmp_path, monkeypatch):
         ("pairs", "old_sql,new_sql"),
     ):
         Path(f"{name}.csv").write_text("\n".join([f"id,{header}", *rows]))
-
-
-@pytest.fixture
-def sqlverdict(capsys):
-    """Run the command in this process, and return its exit code and all that it printed."""
-    return lambda *arguments: (main(list(arguments)), "".join(capsys.readouterr()))

@@ -14,8 +14,7 @@ from sqlverdict.llm.cache import ReplyCache
 from sqlverdict.storage.feedback import FeedbackEntry, FeedbackStore
 from tests.durability import writer
 from tests.durability.batches import GOOD, ROWS, TABLE, command_for, verdicts, whole_lines
-
-RUN = Path(__file__).parents[1] / "evals" / "run_version_1.jsonl"
+from tests.formats.samples import RUN
 
 
 @pytest.fixture(params=["full disk", "kill"])
@@ -45,9 +44,9 @@ def test_a_batch_keeps_its_lines_and_goes_on(cut_at, sqlverdict, make_db, name):
     assert 0 < len(kept) < ROWS
     assert set(verdicts(name)) == {GOOD[name][1]}
     if name != "check":  # It cannot be resumed.
-        code, printed = sqlverdict(*command, "--resume")
+        code, out, err = sqlverdict(*command, "--resume")
         assert (code, verdicts(name)) == (0, [GOOD[name][1]] * ROWS)
-        assert f"{len(kept)} of {ROWS}" in printed
+        assert f"{len(kept)} of {ROWS}" in out + err
         assert set(kept) < set(whole_lines())
 
 

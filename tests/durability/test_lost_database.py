@@ -14,8 +14,8 @@ def test_earlier_verdicts_stay_and_no_later_one_is_guessed(sqlverdict, postgres,
     with relay_to(postgres.folder) as relay:
         command = command_for(name, relay.url(postgres.create_database(TABLE)))
         relay.drops_at = lambda request: b"n + 105" in request
-        _, printed = sqlverdict(*command)
-        assert "database is" in printed
+        _, out, err = sqlverdict(*command)
+        assert "database is" in out + err
         assert sorted(verdicts(name), key=good.__ne__) == [good] * 5 + [unanswered] * (ROWS - 5)
         if name == "check":  # It cannot be resumed.
             return

@@ -30,14 +30,14 @@ from sqlverdict.llm import TextCompletion
 from sqlverdict.migration.log import DIFF_FORMAT
 from sqlverdict.storage.log_reader import read_log
 from sqlverdict.storage.strict_json import to_json
+from tests.formats.samples import AUDIT_LOG, DIFF_LOG, RUN, records_of
+
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 HERE = Path(__file__).parent
 SUITE = HERE / "suite_version_1.yaml"
-RUN = HERE.parent / "evals" / "run_version_1.jsonl"
 SCORED_RUN = HERE / "scored_run_version_1.jsonl"
 CHECK_LOG = HERE / "check_version_1.jsonl"
-DIFF_LOG = HERE.parent / "cli" / "diff_version_1.jsonl"
-AUDIT_LOG = HERE.parent / "audit" / "audit_version_1.jsonl"
 STORE = HERE.parent / "metrics" / "store_version_1.sql"
 
 # The user's data, or whichever check or metric had something to say, names the keys of these.
@@ -48,15 +48,6 @@ wrong,"SELECT 1 WHERE 2 NOT IN (1, NULL)",SELECT id FROM orders,SELECT id FROM o
 lucky,DELETE FROM orders,SELECT id FROM orders,SELECT id FROM orders WHERE id <> 77777
 same,SELECT 1,SELECT id FROM orders,SELECT o.id FROM orders AS o
 """
-
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def lines_of(path):
-    return [json.loads(line) for line in Path(path).read_text().splitlines()]
 
 
 def fields(value):
@@ -86,14 +77,14 @@ def part(record, today):
 def test_a_suite_gives_the_cases_that_it_always_gave():
     suite = load_suite(SUITE)
     assert (Path(suite.db).name, suite.context) == ("shop.sqlite", "Revenue counts paid orders only.")
-    for case, record in zip(suite.cases, lines_of(SCORED_RUN)[1:], strict=True):
+    for case, record in zip(suite.cases, records_of(SCORED_RUN)[1:], strict=True):
         read = case_fields(case) | {"candidate": case.sql}
         assert as_stored(read, record) == part(record, read)
 
 
 @pytest.mark.parametrize("sample", [RUN, SCORED_RUN], ids=["plain", "scored"])
 def test_a_run_is_read_back_whole(sample):
-    for graded, record in zip(load_run(sample).cases, lines_of(sample)[1:], strict=True):
+    for graded, record in zip(load_run(sample).cases, records_of(sample)[1:], strict=True):
         read = case_fields(graded.case) | graded.verdict.to_dict()
         if scores := scores_of(graded):
             read["scores"] = scores.to_dict()
@@ -103,7 +94,7 @@ def test_a_run_is_read_back_whole(sample):
 
 def test_a_diff_log_is_read_back_whole():
     _, lines = read_log(DIFF_LOG, DIFF_FORMAT)
-    for line, record in zip(lines, lines_of(DIFF_LOG)[1:], strict=True):
+    for line, record in zip(lines, records_of(DIFF_LOG)[1:], strict=True):
         read = EquivalenceReport.from_dict(line.record).to_dict()
         assert as_stored(read, record) == part(record, read)
 
@@ -126,8 +117,8 @@ def test_a_new_log_has_every_field_of_version_1(command, samples):
     main(["init"])
     Path("queries.csv").write_text(QUERIES)
     main([*command, "--db", "shop.sqlite", "--jobs", "1", "--out", "new.jsonl"])
-    header, *records = lines_of("new.jsonl")
-    for old_header, *old_records in map(lines_of, samples):
+    header, *records = records_of("new.jsonl")
+    for old_header, *old_records in map(records_of, samples):
         assert fields(old_header) <= fields(header)
         assert fields(old_records) <= fields(records)
 
@@ -139,14 +130,14 @@ def test_a_new_log_has_every_field_of_version_1(command, samples):
 )
 def test_a_later_log_is_refused(sample, format):
     later = Path("later.jsonl")
-    later.write_text(json.dumps(lines_of(sample)[0] | {"version": 2}) + "\n")
+    later.write_text(json.dumps(records_of(sample)[0] | {"version": 2}) + "\n")
     with pytest.raises(InputError, match=r"has version 2.*Upgrade"):
         read_log(later, format)
 
 
 def test_a_new_audit_record_has_every_field_of_version_1():
     AuditLog("new.jsonl").record(verify("SELECT 1 WHERE 2 NOT IN (3, NULL)"), "analyst")
-    assert fields(lines_of(AUDIT_LOG)) <= fields(lines_of("new.jsonl"))
+    assert fields(records_of(AUDIT_LOG)) <= fields(records_of("new.jsonl"))
 
 
 def test_an_audit_log_gives_the_evidence_pack_that_it_always_gave():

@@ -14,26 +14,15 @@ from sqlverdict.cli.exit_codes import ExitCode
 from sqlverdict.errors import InputError
 from sqlverdict.evals.run import load_run
 from sqlverdict.migration.batch import load_reports
+from tests.formats.samples import AUDIT_LOG, DIFF_LOG, RUN, records_of
 from tests.fuzz.damage import damaged_bytes, damaged_value, seeded
 
-TESTS = Path(__file__).parents[1]
-RUN = TESTS / "evals" / "run_version_1.jsonl"
-DIFF = TESTS / "cli" / "diff_version_1.jsonl"
-AUDIT = TESTS / "audit" / "audit_version_1.jsonl"
-
-
-def records_of(path):
-    return [json.loads(line) for line in path.read_bytes().splitlines()]
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
 def save(records):
     Path("log.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
     return Path("log.jsonl")
-
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def header_and_one_record(path):
@@ -76,7 +65,7 @@ def test_a_score_that_is_no_number_is_refused(capsys):
 
 
 @seeded(60)
-@given(records=header_and_one_record(DIFF))
+@given(records=header_and_one_record(DIFF_LOG))
 def test_a_batch_of_diffs_is_read_or_refused(records):
     try:
         reports = load_reports(save(records))
@@ -87,12 +76,12 @@ def test_a_batch_of_diffs_is_read_or_refused(records):
 
 
 @seeded(100)
-@given(content=damaged_bytes(AUDIT.read_bytes()))
+@given(content=damaged_bytes(AUDIT_LOG.read_bytes()))
 def test_any_change_to_an_audit_log_is_found(content):
     Path("log.jsonl").write_bytes(content)
-    checkpoint = AuditLog(AUDIT).verify_chain().checkpoint
+    checkpoint = AuditLog(AUDIT_LOG).verify_chain().checkpoint
     pack = AuditLog("log.jsonl").evidence_pack(checkpoint=checkpoint)
-    assert pack["chain_valid"] == (content == AUDIT.read_bytes())
+    assert pack["chain_valid"] == (content == AUDIT_LOG.read_bytes())
 
 
 @pytest.mark.parametrize("flags", [None, 1, [None], [{"check": []}]])

@@ -10,8 +10,8 @@ from sqlverdict.cases import Case
 from sqlverdict.evals.run import load_run
 from sqlverdict.evals.runner import grade_suite
 from tests.evals.suites import sqlite_file, suite_of
+from tests.formats.samples import RUN, records_of
 
-SAMPLE_LOG = Path(__file__).parents[1] / "evals" / "run_version_1.jsonl"
 MARKUP = """</script></pre></details><img class=planted> &amp; {{ 7*7 }} "q" [a](b) @c ``` | \\| <!--"""
 FORMULA = "=1+1"
 ODD = "a\u202eb\x00c\ud800"
@@ -79,7 +79,7 @@ def awkward():
 
 def edited_sample(path, edit):
     """The stored sample of a solver's run, after `edit(header, records)`."""
-    header, *records = map(json.loads, SAMPLE_LOG.read_text().splitlines())
+    header, *records = records_of(RUN)
     edit(header, records)
     path.write_text("".join(json.dumps(line) + "\n" for line in (header, *records)))
     return load_run(path)

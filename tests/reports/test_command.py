@@ -4,13 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.conftest import in_empty_folder, sqlverdict  # noqa: F401
-from tests.reports.runs import SAMPLE_LOG
+from tests.formats.samples import RUN
 
 
 @pytest.fixture
-def report(sqlverdict):  # noqa: F811
-    shutil.copy(SAMPLE_LOG, "run.jsonl")
+def report(sqlverdict, in_empty_folder):
+    shutil.copy(RUN, "run.jsonl")
     return lambda line: sqlverdict("report", *line.split())
 
 
@@ -35,7 +34,7 @@ def test_the_same_run_gives_the_same_file(report):
 
 
 def test_a_run_cut_off_in_a_line_is_reported_as_far_as_it_got(report):
-    Path("run.jsonl").write_text("".join(SAMPLE_LOG.read_text().splitlines(keepends=True)[:4])[:-50])
+    Path("run.jsonl").write_text("".join(RUN.read_text().splitlines(keepends=True)[:4])[:-50])
     assert "the figures cover 2 of 9 answers" in report("run.jsonl -o - --format markdown").out
 
 
@@ -56,4 +55,4 @@ def test_bad_usage_is_explained_and_writes_nothing(report, line, message):
     code, _, error = report(line)
     assert code == 3
     assert message in error
-    assert [path.read_bytes() for path in Path().iterdir()] == [SAMPLE_LOG.read_bytes()]
+    assert [path.read_bytes() for path in Path().iterdir()] == [RUN.read_bytes()]

@@ -37,8 +37,7 @@ def shared():
 
 
 @pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def beside_a_database(in_empty_folder):
     sqlite_file(Path("t.sqlite"))
 
 
